@@ -21,8 +21,8 @@ from beepy.wings.wing import Wing
 if TYPE_CHECKING:
     import pandas
 
-# These give each index whose own landmarks were seen.
-_INDEXED = (None, "cut short", "obscured", MISSING_LANDMARKS)
+INDEXED = (None, "cut short", "obscured", "vein not seen", MISSING_LANDMARKS)
+"""Wings with these reasons give each index whose own landmarks were seen."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Colony:
     def wing_indices(self) -> dict[str, np.ndarray]:
         """Each index for each of :attr:`wings`; NaN where the wing does not count toward it."""
         landmarks = np.reshape([wing.landmarks for wing in self.wings], (-1, LANDMARKS, 2))
-        counted = np.array([wing.reason in _INDEXED for wing in self.wings], bool)
+        counted = np.array([wing.reason in INDEXED for wing in self.wings], bool)
         return {
             name: np.where(counted & np.isfinite(values), values, np.nan)
             for name, values in indices(landmarks).items()

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from beepy.wings.cnn.calls import CnnCall
 
-_DAMAGE = ("folded", "overlapped", "torn", "cut short", "obscured")
+_DAMAGE = ("folded", "overlapped", "torn", "cut short", "obscured", "vein not seen")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,14 @@
 """How many forewings are found and measured on real slides, and whether turning a slide matters.
 
 `wing_counts.csv` is model-labelled from the pictures alone: each slide's forewings, and where the
-damaged ones lie (x:y in percent). Damaged means cut or torn as far as a landmark, folded, or with
-several landmarks under another wing or a blot. Give a folder to get the annotated slides, which
-show whether anything counted is not a forewing.
+damaged ones lie (x:y in percent), as judged in an overview of the slide and close up. Damaged means
+cut or torn as far as a landmark, folded, or with several landmarks under another wing or a blot.
+Give a folder to get the annotated slides, which show whether anything counted is not a forewing.
 """
 
 import csv
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import cv2
@@ -18,6 +18,7 @@ from PIL import Image
 from beepy.io.images import read_picture
 from beepy.wings import Wing, annotate, find_wings
 from beepy.wings.characters import indices
+from beepy.wings.colony import INDEXED
 from beepy.wings.shapes import centroid_size
 from benchmarks.data import real_data
 
@@ -29,6 +30,7 @@ def turned(picture: np.ndarray, degrees: float) -> np.ndarray:
 
 
 PHONE_PHOTO = "Position ailes scanne.jpg"  # Out of focus: there is no index to compare.
+LABELS = ("damaged_close_up", "damaged_in_overview")
 CHANGES = {
     "turned 90 degrees": np.rot90,
     "turned 37 degrees": lambda picture: turned(picture, 37),
@@ -39,7 +41,7 @@ CHANGES = {
 
 def mean_cubital(wings: list[Wing]) -> float:
     """Return the mean that a colony reports: over every wing whose cubital cell is sound."""
-    counted = [wing.landmarks for wing in wings if wing.reason in (None, "cut short", "obscured")]
+    counted = [wing.landmarks for wing in wings if wing.reason in INDEXED]
     return float(np.nanmean(indices(np.array(counted))["cubital_index"]))
 
 
@@ -57,8 +59,7 @@ def marked(wings: list[Wing], marks: str, shape: tuple[int, ...]) -> set[Wing]:
     return found
 
 
-def tally(wings: list[Wing], slide: dict[str, str], shape: tuple[int, ...]) -> Counter[str]:
-    count, marks = int(slide["forewings"]), slide["damaged_at_percent"]
+def tally(wings: list[Wing], count: int, marks: str, shape: tuple[int, ...]) -> Counter[str]:
     damaged = marked(wings, marks, shape)
     return Counter(
         {
@@ -76,7 +77,7 @@ def tally(wings: list[Wing], slide: dict[str, str], shape: tuple[int, ...]) -> C
 def main(pictures: Path | None) -> None:
     with Path(__file__).with_name("wing_counts.csv").open(encoding="utf-8") as file:
         slides = list(csv.DictReader(file))
-    totals: dict[str, Counter[str]] = {"Scans": Counter(), "Phone photo": Counter()}
+    totals: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     moves = []
     for slide in slides:
         picture = read_picture(real_data() / "wings" / "slides" / slide["file"])
@@ -84,7 +85,10 @@ def main(pictures: Path | None) -> None:
         if pictures:
             Image.fromarray(annotate(picture, wings)).save(pictures / slide["file"])
         kind = "Phone photo" if slide["file"] == PHONE_PHOTO else "Scans"
-        totals[kind] += tally(wings, slide, picture.shape)
+        for labels in LABELS:
+            counted = tally(wings, int(slide["forewings"]), slide[labels], picture.shape)
+            totals[labels, kind] += counted
+            totals[labels, "All"] += counted
         print(f"{slide['file']}: {len(wings)} of {slide['forewings']} found")
         if kind == "Scans":
             changed = [find_wings(change(picture)) for change in CHANGES.values()]
@@ -92,10 +96,11 @@ def main(pictures: Path | None) -> None:
             counts = [len(other) for other in changed]
             print(f"  changed: {counts} found, cubital index moves by {np.round(moves[-1], 3)}")
 
-    for kind, total in (totals | {"All": sum(totals.values(), Counter())}).items():
+    for (labels, kind), total in sorted(totals.items()):
         found = total["found"] / total["forewings"]
         measured = total["undamaged and measured"] / total["undamaged"]
-        print(f"{kind}: {found:.1%} found, {measured:.1%} of the undamaged measured. {dict(total)}")
+        print(f"{kind}, {labels}: {found:.1%} found, {measured:.1%} of the undamaged measured.")
+        print(f"  {dict(total)}")
     for name, move in zip(CHANGES, np.transpose(moves), strict=True):
         print(
             f"Mean cubital index, {name}: moves by {np.median(move):.3f} (median), {max(move):.3f} "

@@ -14,6 +14,7 @@ from beepy.io.dw_png import read_dw_png
 from beepy.io.images import read_picture
 from beepy.wings import find_wings
 from beepy.wings.characters import indices
+from beepy.wings.colony import INDEXED
 from beepy.wings.finding.networks import SHIPPED
 from beepy.wings.training.locator.specimens import HELD_OUT, sample_of
 from benchmarks.data import real_data
@@ -49,7 +50,7 @@ def photos(networks: Path) -> None:
         (indices(wing.landmarks)["cubital_index"], clicked[int(path.name.split("_")[0])])
         for path in paths
         for wing in find_wings(path, networks=networks)
-        if wing.reason in (None, "cut short", "obscured")  # As in a colony's indices.
+        if wing.reason in INDEXED
     ]
     ours, owners = np.array(pairs).T
     print(

@@ -122,6 +122,18 @@ def test_a_wing_without_its_tip_is_torn(forewing):
     assert [wing.reason for wing in find_wings(scan(torn))] == ["torn"]
 
 
+@pytest.mark.parametrize("view", [np.asarray, np.flipud, np.rot90, lambda grey: grey[::2, ::2]])
+def test_a_vein_that_ends_in_the_open_gets_no_invented_junction(forewing, view):
+    broken = forewing.copy()
+    gap = SHEET.frame.place(MEAN[9])
+    left, top = round(gap.real) - 8, round(gap.imag) + 4
+    broken[top : top + 22, left : left + 22] = 0.14
+    (wing,) = find_wings(view(scan(broken)))
+    assert wing.reason == "vein not seen"
+    assert np.flatnonzero(np.isnan(wing.landmarks[:, 0])).tolist() == [9]
+    assert [wing.used for wing in find_wings(view(scan(forewing)))] == [True]
+
+
 def test_a_folded_wing_is_left_out(forewing):
     folded, crease = forewing.copy(), 210
     flap = folded[crease:][::-1].copy()

@@ -5,6 +5,7 @@ import numpy as np
 from beepy.wings.finding.frame import as_pairs
 from beepy.wings.finding.inputs import CELL, WHOLE, cell_centres
 from beepy.wings.finding.landmarker import CONVINCED, SURE, Sighting
+from beepy.wings.finding.veins import lacks_junction
 from beepy.wings.shapes import MEAN_FOREWING, fits_forewing, procrustes_distance
 from beepy.wings.venation import OUTLINE, fill
 
@@ -27,7 +28,7 @@ _ON_WING = fill((WHOLE.frame.place(OUTLINE) - _CELLS[0, 0]) / CELL, _CELLS.shape
 
 
 def check(
-    sighting: Sighting, errors: np.ndarray, picture_shape: tuple[int, ...]
+    sighting: Sighting, errors: np.ndarray, picture: np.ndarray
 ) -> tuple[np.ndarray, str | None] | None:
     """Return the (19, 2) landmarks, NaN where unseen, and any reason to leave the wing out.
 
@@ -38,7 +39,7 @@ def check(
     # Right at a cut edge, the refiner knows best whether the junction is still there.
     lost = (lost_chance > 0.5) & (errors > _PLAINLY_SEEN)
     lost |= (lost_chance > 0.1) & (errors > _MOST_DOUBT)
-    outside = ((landmarks < 0) | (landmarks > np.array(picture_shape[::-1]) - 1)).any(axis=1)
+    outside = ((landmarks < 0) | (landmarks > np.array(picture.shape[::-1]) - 1)).any(axis=1)
     lost |= outside
     if (~lost).sum() < FEWEST_SEEN:
         return None
@@ -69,4 +70,7 @@ def check(
         ("cut short", lost.any()),
         ("obscured", hidden.any()),
     ]
-    return landmarks, next((reason for reason, holds in faults if holds), None)
+    reason = next((reason for reason, holds in faults if holds), None)
+    if reason is None and lacks_junction(picture, sighting.points):
+        landmarks[9], reason = np.nan, "vein not seen"
+    return landmarks, reason

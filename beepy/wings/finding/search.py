@@ -39,7 +39,8 @@ def find_wings(
     Returns
     -------
     The wings in reading order. Those that cannot be measured are listed too, with their
-    ``reason``: folded, overlapped, torn, cut short, obscured, too coarse, or unlike a forewing.
+    ``reason``: folded, overlapped, torn, cut short, obscured, vein not seen, too coarse, or unlike
+    a forewing.
 
     Examples
     --------
@@ -65,7 +66,7 @@ def _grey(picture: np.ndarray) -> np.ndarray:
 
 def _measure(picture: np.ndarray, file: str, page: int, networks: Networks) -> list[Wing]:
     def measure(sighting: Sighting) -> Wing | None:
-        checked = check(*refine(picture, sighting, networks), picture.shape)
+        checked = check(*refine(picture, sighting, networks), picture)
         return Wing(file, *checked, page=page, picture_height=len(picture)) if checked else None
 
     with ThreadPoolExecutor(thread_count()) as pool:
