@@ -5,8 +5,8 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use crate::error::{Result, require};
-use crate::source::{Reader, SPAN, Source, Span};
-use crate::tile::{LANES, Tile, load, store};
+use crate::source::{Prefetcher, SPAN, Source, Span};
+use crate::tile::{BLOCK, LANES, Tile, load, store};
 
 /// Partial sums: a fixed number, so that the result does not depend on the threads.
 const PARTS: usize = 32;
@@ -21,13 +21,20 @@ pub struct Moments {
     pub sums: Vec<f64>,
     /// The sums with each pixel weighted by its target.
     pub weighted: Vec<f64>,
-    /// (bands, bands) padded to whole blocks, complete on and below the diagonal.
+    /// The square blocks on and below the diagonal, as `place` lays them out.
     products: Vec<f64>,
+}
+
+/// Where the product of two bands is kept, for `column <= row`.
+#[inline(always)]
+fn place(row: usize, column: usize) -> usize {
+    let block = row / SIDE;
+    (block * (block + 1) / 2 * SIDE + column) * SIDE + row % SIDE
 }
 
 impl Moments {
     fn new(bands: usize) -> Self {
-        let products = vec![0.0; bands.next_multiple_of(SIDE).pow(2)];
+        let products = vec![0.0; place(bands.next_multiple_of(SIDE), 0)];
         Self {
             count: 0,
             sums: vec![0.0; bands],
@@ -53,11 +60,14 @@ impl Moments {
     /// The symmetric (bands, bands) matrix of summed products.
     pub fn products(&self) -> Vec<f64> {
         let bands = self.sums.len();
-        let stride = bands.next_multiple_of(SIDE);
-        let pairs = (0..bands).flat_map(|a| (0..bands).map(move |b| (a.max(b), a.min(b))));
-        pairs
-            .map(|(row, column)| self.products[row * stride + column])
-            .collect()
+        let mut whole = vec![0.0; bands * bands];
+        for row in 0..bands {
+            for column in 0..=row {
+                let product = self.products[place(row, column)];
+                (whole[row * bands + column], whole[column * bands + row]) = (product, product);
+            }
+        }
+        whole
     }
 }
 
@@ -88,15 +98,17 @@ pub fn moments(
         .with_max_len(1)
         .map_init(memory, |(reader, tile), spans| {
             let mut moments = Moments::new(bands);
-            for &span in spans {
+            for (number, &span) in spans.iter().enumerate() {
+                let mut weights = [0.0; SPAN];
+                if let Some(targets) = targets {
+                    let first = span.line * source.samples() + span.start;
+                    weights[..span.width].copy_from_slice(&targets[first..][..span.width]);
+                }
+                let next = source.prefetcher(*spans.get(number + 1).unwrap_or(&span));
                 dispatch!(level, simd => {
-                    centre(simd, source, span, shift, reader, tile, &mut moments);
-                    add_products(simd, tile, span.width, &mut moments.products);
-                    if let Some(targets) = targets {
-                        let first = span.line * source.samples() + span.start;
-                        let targets = &targets[first..][..span.width];
-                        add_weighted(simd, tile, targets, &mut moments.weighted);
-                    }
+                    source.read(simd, span, reader, tile);
+                    centre(simd, tile, span.width, shift, &weights, &mut moments);
+                    add_products(simd, tile, span.width, &mut moments.products, next);
                 });
             }
             moments
@@ -108,94 +120,103 @@ pub fn moments(
         .unwrap_or(Moments::new(bands)))
 }
 
-/// Reads a span less the shift, zeroes unusable pixels and the padding, and adds up what is left.
+/// Takes off the shift, zeroes unusable pixels and the padding, and adds up what is left.
 #[simd]
 fn centre<S: Simd>(
     simd: S,
-    source: &Source,
-    span: Span,
-    shift: &[f32],
-    reader: &mut Reader,
     tile: &mut Tile,
+    width: usize,
+    shift: &[f32],
+    weights: &[f32; SPAN],
     moments: &mut Moments,
 ) {
-    let (lanes, zero) = (S::f32s::LEN, S::f32s::splat(simd, 0.0));
+    let (padded, mut sums) = (
+        width.next_multiple_of(BLOCK),
+        Vec::with_capacity(shift.len()),
+    );
+    for (band, &shift) in shift.iter().enumerate() {
+        let row = &mut tile.row_mut(band)[..padded];
+        row[width..].fill(shift);
+        sums.push(shift_and_sum(simd, row, shift, weights));
+    }
+    moments.count += width;
+    // Few spans hold an unusable pixel, and it shows in their sums.
+    if !sums.iter().all(|[sum, _]| sum.is_finite()) {
+        moments.count -= clear_unusable(tile, shift.len(), width);
+        for (band, sums) in sums.iter_mut().enumerate() {
+            *sums = shift_and_sum(simd, &mut tile.row_mut(band)[..padded], 0.0, weights);
+        }
+    }
+    for (band, [sum, weighted]) in sums.into_iter().enumerate() {
+        moments.sums[band] += f64::from(sum);
+        moments.weighted[band] += f64::from(weighted);
+    }
+}
+
+/// The sum of a row once it is shifted, and its weighted sum.
+#[inline(always)]
+fn shift_and_sum<S: Simd>(simd: S, row: &mut [f32], shift: f32, weights: &[f32; SPAN]) -> [f32; 2] {
+    let lanes = S::f32s::LEN;
+    // Two of each, so that no addition waits for the last.
+    let mut sums = [[S::f32s::splat(simd, 0.0); 2]; 2];
+    for (row, weights) in row
+        .chunks_exact_mut(2 * lanes)
+        .zip(weights.chunks_exact(2 * lanes))
+    {
+        for (half, [sum, weighted]) in sums.iter_mut().enumerate() {
+            let at = half * lanes;
+            let centred = load(simd, row, at) - shift;
+            store::<S>(centred, row, at);
+            *sum += centred;
+            *weighted = centred.mul_add(load(simd, weights, at), *weighted);
+        }
+    }
+    let [[a, b], [c, d]] = sums;
+    [(a + c).reduce_sum(), (b + d).reduce_sum()]
+}
+
+/// Zeroes the pixels that are not finite in some band, and counts them.
+#[inline(always)]
+fn clear_unusable(tile: &mut Tile, bands: usize, width: usize) -> usize {
     // Zero for a usable pixel and NaN for another, as is any number times zero.
-    let mut probe = [0.0; SPAN];
-    for start in (0..span.width).step_by(source.stream_width()) {
-        let width = source.stream_width().min(span.width - start);
-        let part = Span {
-            start: span.start + start,
-            width,
-            ..span
-        };
-        source.stream(
-            simd,
-            part,
-            reader,
-            #[inline(always)]
-            |first, rows| {
-                for at in (0..width).step_by(lanes) {
-                    let mut seen = load(simd, &probe, start + at);
-                    for (band, &row) in (first..).zip(rows.starts) {
-                        rows.prefetch(row + at, lanes);
-                        let centred = load(simd, rows.values, row + at) - shift[band];
-                        seen = centred.mul_add(zero, seen);
-                        store::<S>(centred, tile.row_mut(band), start + at);
-                    }
-                    store::<S>(seen, &mut probe, start + at);
-                }
-            },
-        );
-    }
-    probe[span.width..].fill(f32::NAN);
-    let usable = probe.iter().filter(|probe| **probe == 0.0).count();
-    moments.count += usable;
-    for (band, total) in moments.sums.iter_mut().enumerate() {
-        let (row, mut sum) = (tile.row_mut(band), zero);
-        for at in (0..span.width).step_by(lanes) {
-            if usable < SPAN {
-                let kept = load(simd, &probe, at)
-                    .simd_eq(zero)
-                    .select(load(simd, row, at), zero);
-                store::<S>(kept, row, at);
-            }
-            sum += load(simd, row, at);
+    let probe = &mut [0.0; SPAN][..width];
+    for band in 0..bands {
+        for (probe, value) in probe.iter_mut().zip(tile.row(band)) {
+            *probe += value * 0.0;
         }
-        *total += f64::from(sum.reduce_sum());
     }
+    for band in 0..bands {
+        for (value, &probe) in tile.row_mut(band).iter_mut().zip(&*probe) {
+            *value = if probe == 0.0 { *value } else { 0.0 };
+        }
+    }
+    probe.iter().filter(|probe| probe.is_nan()).count()
 }
 
 #[simd]
-fn add_weighted<S: Simd>(simd: S, tile: &Tile, targets: &[f32], weighted: &mut [f64]) {
-    let mut padded = [0.0; SPAN];
-    padded[..targets.len()].copy_from_slice(targets);
-    for (band, total) in weighted.iter_mut().enumerate() {
-        let mut sum = S::f32s::splat(simd, 0.0);
-        for at in (0..targets.len()).step_by(S::f32s::LEN) {
-            sum = load(simd, tile.row(band), at).mul_add(load(simd, &padded, at), sum);
-        }
-        *total += f64::from(sum.reduce_sum());
-    }
-}
-
-#[simd]
-fn add_products<S: Simd>(simd: S, tile: &Tile, width: usize, products: &mut [f64]) {
+fn add_products<S: Simd>(
+    simd: S,
+    tile: &Tile,
+    width: usize,
+    products: &mut [f64],
+    next: Prefetcher,
+) {
     // Four bands by four need AVX-512's 32 registers.
     if S::f32s::LEN == LANES {
-        add_products_by::<S, 4>(simd, tile, width, products);
+        add_products_by::<S, 4>(simd, tile, width, products, next);
     } else {
-        add_products_by::<S, 2>(simd, tile, width, products);
+        add_products_by::<S, 2>(simd, tile, width, products, next);
     }
 }
 
-/// Sums blocks of `SIDE` bands by `N` along the pixels, in registers.
+/// Sums blocks of `SIDE` bands by `N` along the pixels, in registers, while `next` is fetched.
 #[inline(always)]
 fn add_products_by<S: Simd, const N: usize>(
     simd: S,
     tile: &Tile,
     width: usize,
     products: &mut [f64],
+    mut next: Prefetcher,
 ) {
     let (lanes, bands) = (S::f32s::LEN, tile.height());
     // The limit lets the compiler drop the bounds checks.
@@ -213,17 +234,16 @@ fn add_products_by<S: Simd, const N: usize>(
                         let row = load(simd, row, vector * lanes);
                         for (j, column) in columns.into_iter().enumerate() {
                             let column = load(simd, column, vector * lanes);
-                            sums[i * N + j] = row.mul_add(column, sums[i * N + j]);
+                            sums[j * SIDE + i] = row.mul_add(column, sums[j * SIDE + i]);
                         }
                     }
                 }
                 let totals = totals::<S>(sums, SIDE * N);
-                for i in 0..SIDE {
-                    let products = &mut products[(top + i) * bands + left..][..N];
-                    for (product, &total) in products.iter_mut().zip(&totals[i * N..]) {
-                        *product += f64::from(total);
-                    }
+                let products = &mut products[place(top, left)..][..SIDE * N];
+                for (product, total) in products.iter_mut().zip(totals) {
+                    *product += f64::from(total);
                 }
+                next.advance();
             }
         }
     }

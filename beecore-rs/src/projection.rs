@@ -27,6 +27,13 @@ impl Affine<'_> {
         )?;
         Ok(outputs)
     }
+
+    /// The weights with their bands in the order that `source` reads them.
+    fn weights_as_read(&self, source: &Source) -> Vec<f32> {
+        let outputs = self.weights.len() / source.band_count();
+        let of_band = |&band: &usize| &self.weights[band * outputs..][..outputs];
+        source.order().iter().flat_map(of_band).copied().collect()
+    }
 }
 
 /// Calls `work` in parallel on each span and its part of every plane of `out`, which is
@@ -105,6 +112,8 @@ pub fn read(level: Level, source: &Source, out: &mut [f32]) -> Result<()> {
 /// Writes each pixel's image under `map` to `out`, as (outputs, lines, samples).
 pub fn project(level: Level, source: &Source, map: Affine, out: &mut [f32]) -> Result<()> {
     let (outputs, width) = (map.outputs(source)?, source.stream_width());
+    let weights = &map.weights_as_read(source);
+    let map = Affine { weights, ..map };
     let memory = || (source.reader(), Tile::new(outputs, width));
     for_each_span(
         source,
@@ -132,6 +141,8 @@ pub fn nearest(
     out: &mut [u8],
 ) -> Result<()> {
     let (outputs, width) = (map.outputs(source)?, source.stream_width());
+    let weights = &map.weights_as_read(source);
+    let map = Affine { weights, ..map };
     require(
         centroids.len() == classes.len() * outputs,
         "a class for each centroid",
@@ -169,15 +180,15 @@ fn project_span<S: Simd>(
     for (output, bias) in map.bias.chunks_exact(source.samples()).enumerate() {
         scores.row_mut(output)[..span.width].copy_from_slice(&bias[span.start..][..span.width]);
     }
-    source.stream(simd, span, reader, |first, rows| {
-        multiply_add(
-            simd,
-            rows,
-            &map.weights[first * outputs..],
-            span.width,
-            scores,
-        );
-    });
+    for turns in source.groups() {
+        let weights = &map.weights[turns.start * outputs..];
+        if let Some(counts) = source.counts(span, turns.clone()) {
+            multiply_add(simd, counts, weights, span.width, scores);
+        } else {
+            let rows = source.rows(simd, span, turns, reader);
+            multiply_add(simd, rows, weights, span.width, scores);
+        }
+    }
 }
 
 #[inline(always)]

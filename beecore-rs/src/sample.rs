@@ -59,6 +59,10 @@ impl SampleType {
     pub fn is_native_f32(self) -> bool {
         self.number == Number::F32 && !self.swapped
     }
+
+    pub fn is_native_u16(self) -> bool {
+        self.number == Number::U16 && !self.swapped
+    }
 }
 
 /// Where the samples to convert lie, in bytes.

@@ -1,6 +1,8 @@
 //! A cube as it is stored, in any interleave and type, read as corrected `f32` a few rows at a time.
 
+mod counts;
 mod decode;
+mod order;
 
 use std::ops::Range;
 
@@ -11,15 +13,11 @@ use crate::error::{Result, require};
 use crate::sample::{Places, SampleType, convert};
 use crate::tile::{BLOCK, LANES, Rows, Tile};
 use decode::decode;
+use order::GROUP;
+pub use order::Prefetcher;
 
 /// The most pixels in a span: a whole line of a Specim IQ, whose tile fits the level 2 cache.
 pub const SPAN: usize = 512;
-/// Bands that a streaming pass takes together straight from the file.
-const BORROWED_GROUP: usize = 12;
-/// Bands that it converts together: they and their gains must stay in the level 1 cache.
-const CONVERTED_GROUP: usize = 4;
-/// How many rows before its use a row is prefetched.
-const ROWS_AHEAD: usize = 12;
 
 /// Where the sample at (line, sample, stored band) lies in `bytes`.
 pub struct Layout<'a> {
@@ -55,6 +53,12 @@ pub struct Source<'a> {
     sample_steps: Vec<isize>,
     /// Whether it is quicker to read whole spectra and transpose them than to read band by band.
     by_pixel: bool,
+    /// The bands' places in `bands`, in the order that they are read.
+    order: Vec<usize>,
+    /// For each of `order`, the bytes from its row to what is prefetched with it.
+    ahead: Vec<isize>,
+    /// What `plain_counts` found.
+    counts: Option<(&'a [u16], &'a [f32])>,
 }
 
 /// One thread's working memory for reading.
@@ -86,13 +90,20 @@ impl<'a> Source<'a> {
             && (stored.max(2)..8 * bands.len()).contains(&pitch)
             && bands.is_sorted();
         let sample_steps = (0..SPAN as isize).map(|i| i * layout.strides[1]).collect();
-        Ok(Self {
+        let order = order::spread(bands.len(), if by_pixel { bands.len() } else { GROUP });
+        let ahead = order::distances_ahead(&layout, bands, &order);
+        let mut source = Self {
             layout,
             bands,
             correction,
             sample_steps,
             by_pixel,
-        })
+            order,
+            ahead,
+            counts: None,
+        };
+        source.counts = source.plain_counts();
+        Ok(source)
     }
 
     pub fn lines(&self) -> usize {
@@ -107,7 +118,12 @@ impl<'a> Source<'a> {
         self.bands.len()
     }
 
-    /// The span width at which `stream` is quickest.
+    /// The bands, numbered as they are asked for, in the order that they are read.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    /// The span width at which `rows` is quickest.
     pub fn stream_width(&self) -> usize {
         if self.by_pixel { BLOCK } else { SPAN }
     }
@@ -126,60 +142,57 @@ impl<'a> Source<'a> {
     }
 
     pub fn reader(&self) -> Reader {
-        let (rows, spectra) = if self.by_pixel {
-            (self.bands.len(), (LANES + 1) * self.pitch() + LANES)
-        } else if self.plain_rows().is_some() {
-            (BORROWED_GROUP, 0)
+        let spectra = if self.by_pixel {
+            (LANES + 1) * self.pitch() + LANES
         } else {
-            (CONVERTED_GROUP, 0)
+            0
         };
         Reader {
-            tile: Tile::new(rows, self.stream_width()),
+            tile: Tile::new(self.group_height(), self.stream_width()),
             spectra: vec![0.0; spectra],
             starts: Vec::new(),
         }
     }
 
-    /// Hands `visit` the span's rows a few bands at a time, with the number of the first band.
-    /// Plain `f32` rows come straight from the file. Any row may hold infinities.
+    /// The stretches of `order` that a pass takes together.
     #[inline(always)]
-    pub fn stream<S: Simd>(
-        &self,
-        simd: S,
-        span: Span,
-        reader: &mut Reader,
-        mut visit: impl FnMut(usize, Rows),
-    ) {
-        let group = reader.tile.height();
-        for first in (0..self.bands.len()).step_by(group) {
-            let bands = first..self.bands.len().min(first + group);
-            if let Some(rows) = self.borrow(span, bands.clone(), &mut reader.starts) {
-                visit(first, rows);
-            } else {
-                decode(
-                    simd,
-                    self,
-                    span,
-                    bands.clone(),
-                    &mut reader.spectra,
-                    &mut reader.tile,
-                );
-                visit(first, reader.tile.rows(bands.len()));
-            }
-        }
+    pub fn groups(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (count, height) = (self.bands.len(), self.group_height());
+        (0..count)
+            .step_by(height)
+            .map(move |first| first..count.min(first + height))
     }
 
-    /// Reads all the bands of a span into the first rows of `tile`.
+    /// A group's rows over a span. Plain `f32` rows come straight from the file. Any row may hold
+    /// infinities.
     #[inline(always)]
-    pub fn read<S: Simd>(&self, simd: S, span: Span, reader: &mut Reader, tile: &mut Tile) {
+    pub fn rows<'r, S: Simd>(
+        &'r self,
+        simd: S,
+        span: Span,
+        turns: Range<usize>,
+        reader: &'r mut Reader,
+    ) -> Rows<'r> {
+        if let Some(rows) = self.borrow(span, turns.clone(), &mut reader.starts) {
+            return rows;
+        }
+        let rows = turns.clone().zip(0..);
         decode(
             simd,
             self,
             span,
-            0..self.bands.len(),
+            rows,
             &mut reader.spectra,
-            tile,
+            &mut reader.tile,
         );
+        reader.tile.rows(turns.len())
+    }
+
+    /// Reads all the bands of a span into the first rows of `tile`, each in its own place.
+    #[inline(always)]
+    pub fn read<S: Simd>(&self, simd: S, span: Span, reader: &mut Reader, tile: &mut Tile) {
+        let rows = self.order.iter().copied().enumerate();
+        decode(simd, self, span, rows, &mut reader.spectra, tile);
     }
 
     /// Writes the spectra at these (line, sample) places to `out`, as (pixels, bands).
@@ -217,6 +230,14 @@ impl<'a> Source<'a> {
         runs.try_for_each(|(places, out)| self.gather(level, places, out))
     }
 
+    fn group_height(&self) -> usize {
+        if self.by_pixel {
+            self.bands.len()
+        } else {
+            GROUP
+        }
+    }
+
     #[inline(always)]
     fn place(&self, line: usize, sample: usize, stored_band: usize) -> usize {
         let [by_line, by_sample, by_band] = self.layout.strides;
@@ -252,14 +273,6 @@ impl<'a> Source<'a> {
         self.floats().filter(|_| plain)
     }
 
-    /// Bytes from a band's row to the row that is prefetched with it.
-    #[inline(always)]
-    fn ahead(&self, band: usize) -> usize {
-        let (later, count) = (band + ROWS_AHEAD, self.bands.len());
-        let next = self.place(later / count, 0, self.bands[later % count]);
-        next.wrapping_sub(self.place(0, 0, self.bands[band]))
-    }
-
     /// A band's gains and offsets over these samples, or a single one where they do not vary.
     #[inline(always)]
     fn affine(&self, band: usize, samples: Range<usize>) -> (&[f32], &[f32]) {
@@ -280,16 +293,15 @@ impl<'a> Source<'a> {
     fn borrow<'r>(
         &'r self,
         span: Span,
-        bands: Range<usize>,
+        turns: Range<usize>,
         starts: &'r mut Vec<usize>,
     ) -> Option<Rows<'r>> {
         let values = self.plain_rows()?;
-        let ahead = Some(self.ahead(bands.start) / 4);
         starts.clear();
         starts.extend(
-            self.bands[bands]
+            self.order[turns.clone()]
                 .iter()
-                .map(|&b| self.place(span.line, span.start, b) / 4),
+                .map(|&band| self.place(span.line, span.start, self.bands[band]) / 4),
         );
         // A row's padding is whatever follows it in the file, so the very last one may have none.
         let padded = span.width.next_multiple_of(BLOCK);
@@ -297,7 +309,7 @@ impl<'a> Source<'a> {
         inside.then_some(Rows {
             values,
             starts,
-            ahead,
+            ahead: &self.ahead[turns],
         })
     }
 }

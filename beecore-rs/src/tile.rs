@@ -26,16 +26,42 @@ pub struct Tile {
 pub struct Rows<'a> {
     pub values: &'a [f32],
     pub starts: &'a [usize],
-    /// How far on the rows that are read next lie, if they are not in the cache yet.
-    pub ahead: Option<usize>,
+    /// Bytes from each row to one that is read soon. Empty if the rows are in the cache already.
+    pub ahead: &'a [isize],
 }
 
-impl Rows<'_> {
-    /// Prefetches what lies `ahead` of these values.
+/// Rows that a product reads, whole blocks at a time.
+pub trait Pixels {
+    fn height(&self) -> usize;
+
+    /// Prefetches as many values of a row that is read soon.
+    fn prefetch(&self, row: usize, column: usize, count: usize);
+
+    /// `V` neighbouring vectors of a row.
+    fn vectors<S: Simd, const V: usize>(&self, simd: S, row: usize, column: usize) -> [S::f32s; V];
+}
+
+impl Pixels for Rows<'_> {
     #[inline(always)]
-    pub fn prefetch(&self, from: usize, count: usize) {
-        if let Some(ahead) = self.ahead {
-            prefetch(self.values, from.wrapping_add(ahead), count);
+    fn height(&self) -> usize {
+        self.starts.len()
+    }
+
+    #[inline(always)]
+    fn vectors<S: Simd, const V: usize>(&self, simd: S, row: usize, column: usize) -> [S::f32s; V] {
+        let values = &self.values[self.starts[row] + column..][..V * S::f32s::LEN];
+        let mut vectors = [S::f32s::splat(simd, 0.0); V];
+        for (v, vector) in vectors.iter_mut().enumerate() {
+            *vector = load(simd, values, v * S::f32s::LEN);
+        }
+        vectors
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, row: usize, column: usize, count: usize) {
+        if let Some(&ahead) = self.ahead.get(row) {
+            let from = (4 * (self.starts[row] + column)).wrapping_add_signed(ahead);
+            prefetch(bytemuck::cast_slice::<_, u8>(self.values), from, 4 * count);
         }
     }
 }
@@ -85,7 +111,7 @@ impl Tile {
         Rows {
             values: bytemuck::cast_slice(&self.lines),
             starts: &self.starts[..count],
-            ahead: None,
+            ahead: &[],
         }
     }
 
@@ -100,26 +126,31 @@ impl Tile {
 
 /// `out[k] += sum over r of weights[r][k] * rows[r]`, for the first `width` pixels and their padding.
 #[simd]
-pub fn multiply_add<S: Simd>(simd: S, rows: Rows, weights: &[f32], width: usize, out: &mut Tile) {
+pub fn multiply_add<S: Simd>(
+    simd: S,
+    rows: impl Pixels,
+    weights: &[f32],
+    width: usize,
+    out: &mut Tile,
+) {
     // Four outputs by four vectors need AVX-512's 32 registers.
     if S::f32s::LEN == LANES {
-        multiply_add_by::<S, 4>(simd, rows, weights, width, out);
+        multiply_add_by::<S, 4>(simd, &rows, weights, width, out);
     } else {
-        multiply_add_by::<S, 2>(simd, rows, weights, width, out);
+        multiply_add_by::<S, 2>(simd, &rows, weights, width, out);
     }
 }
 
 #[inline(always)]
 fn multiply_add_by<S: Simd, const V: usize>(
     simd: S,
-    rows: Rows,
+    rows: &impl Pixels,
     weights: &[f32],
     width: usize,
     out: &mut Tile,
 ) {
     let step = V * S::f32s::LEN;
     for column in (0..width.next_multiple_of(BLOCK)).step_by(step) {
-        let mut rows = rows;
         for first in (0..out.height()).step_by(4) {
             match out.height() - first {
                 1 => block::<S, 1, V>(simd, rows, weights, first, column, out),
@@ -127,7 +158,6 @@ fn multiply_add_by<S: Simd, const V: usize>(
                 3 => block::<S, 3, V>(simd, rows, weights, first, column, out),
                 _ => block::<S, 4, V>(simd, rows, weights, first, column, out),
             }
-            rows.ahead = None;
         }
     }
 }
@@ -136,7 +166,7 @@ fn multiply_add_by<S: Simd, const V: usize>(
 #[inline(always)]
 fn block<S: Simd, const K: usize, const V: usize>(
     simd: S,
-    rows: Rows,
+    rows: &impl Pixels,
     weights: &[f32],
     first: usize,
     column: usize,
@@ -144,13 +174,15 @@ fn block<S: Simd, const K: usize, const V: usize>(
 ) {
     let (lanes, outputs) = (S::f32s::LEN, out.height());
     let mut sums = [[S::f32s::splat(simd, 0.0); V]; K];
-    for (row, &start) in rows.starts.iter().enumerate() {
-        rows.prefetch(start + column, V * lanes);
-        let values = &rows.values[start + column..][..V * lanes];
+    for row in 0..rows.height() {
+        if first == 0 {
+            rows.prefetch(row, column, V * lanes);
+        }
+        let vectors = rows.vectors::<S, V>(simd, row, column);
         let weights = &weights[row * outputs + first..][..K];
         for (sums, &weight) in sums.iter_mut().zip(weights) {
-            for (v, sum) in sums.iter_mut().enumerate() {
-                *sum = load(simd, values, v * lanes).mul_add(weight, *sum);
+            for (sum, vector) in sums.iter_mut().zip(vectors) {
+                *sum = vector.mul_add(weight, *sum);
             }
         }
     }

@@ -57,6 +57,20 @@ def test_projection_and_nearest_centroid(simd, cube, outputs):
     assert_array_equal(found[~tied], classes[~tied])
 
 
+@pytest.mark.parametrize("interleave", ["bil", "bsq"])
+@pytest.mark.parametrize("samples", [64, 130, 600])
+@pytest.mark.parametrize("saturation", [None, 60_000])
+def test_projection_of_camera_counts(simd, interleave, samples, saturation):
+    rng = np.random.default_rng(samples)
+    values = rng.integers(0, 60_000, (3, samples, 23))
+    values[1, 40, 7], values[2, -1, -1] = 60_000, 65_535
+    gain, offset = rng.uniform(1e-5, 2e-5, (samples, 23)), rng.normal(size=(samples, 23))
+    whole = Cube(stored_as(values, interleave, "u2"), None, 1, gain, offset, saturation)
+    for cube in whole, whole.select([20, 7, 3, 22, 4, 9, 0]):
+        weights = rng.normal(size=(cube.shape[2], 6))
+        assert_allclose(project(cube, weights), literal(cube) @ weights, atol=1e-4)
+
+
 @given(cubes())
 def test_moments_are_those_of_the_usable_pixels(simd, cube):
     pixels = literal(cube).reshape(-1, cube.shape[2])

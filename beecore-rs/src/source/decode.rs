@@ -1,7 +1,5 @@
 //! Stored samples to corrected rows of a tile.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -10,13 +8,14 @@ use crate::machine::prefetch;
 use crate::sample::{Places, convert};
 use crate::tile::{LANES, Tile, load, store, transpose};
 
-/// Converts and corrects some bands of a span into the first rows of `tile`.
+/// Converts and corrects some bands of a span. `rows` pairs each one's place in the order of
+/// reading with its row of `tile`.
 #[simd]
 pub fn decode<S: Simd>(
     simd: S,
     source: &Source,
     span: Span,
-    bands: Range<usize>,
+    rows: impl Iterator<Item = (usize, usize)>,
     spectra: &mut [f32],
     tile: &mut Tile,
 ) {
@@ -29,13 +28,14 @@ pub fn decode<S: Simd>(
     if source.by_pixel {
         transpose_spectra(simd, source, span, spectra, tile);
     }
-    for (row, band) in bands.enumerate() {
+    for (turn, row) in rows {
+        let band = source.order[turn];
         let row = &mut tile.row_mut(row)[..span.width];
         let start = source.place(span.line, span.start, source.bands[band]);
         if strides[1] == kind.size as isize {
             prefetch(
                 bytes,
-                start.wrapping_add(source.ahead(band)),
+                start.wrapping_add_signed(source.ahead[turn]),
                 span.width * kind.size,
             );
             convert(simd, kind, bytes, Places::Run(start), row);
