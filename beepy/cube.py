@@ -61,7 +61,8 @@ class Cube:
     @property
     def shape(self) -> tuple[int, int, int]:
         """(rows, columns, bands), upright."""
-        rows, columns, _ = np.rot90(self.stored, self.turns).shape
+        lines, samples, _ = self.stored.shape
+        rows, columns = (samples, lines) if self.turns % 2 else (lines, samples)
         return rows, columns, len(self.bands_read) if self.mixing is None else self.mixing.shape[1]
 
     @property
@@ -121,9 +122,7 @@ class Cube:
     def spectra(self, rows: ArrayLike, columns: ArrayLike) -> np.ndarray:
         """Return float32 (pixels, bands) at these upright places; NaN where a value is unusable."""
         stored = self.for_core
-        numbers = np.indices(stored.values.shape[:2], dtype=np.uintp, sparse=True)
-        at = np.asarray(rows), np.asarray(columns)
-        places = np.stack([stored.upright(axis)[at] for axis in np.broadcast_arrays(*numbers)], -1)
+        places = stored.places(rows, columns)
         spectra = np.empty((*places.shape[:-1], len(stored.bands)), np.float32)
         engine().gather(stored, places, spectra)
         return self._mixed(spectra)

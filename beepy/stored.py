@@ -27,17 +27,25 @@ def floats(values: ArrayLike) -> np.ndarray:
     return np.require(values, np.float32, ["C", "A"])
 
 
+class Axis(NamedTuple):
+    """Which axis of the stored values an upright one is, and 1 or -1 for its direction."""
+
+    stored: int
+    step: int
+
+
 class StoredCube(NamedTuple):
-    """A view of a cube's values whose lines run forwards through memory, with their correction."""
+    """A view of a cube's values whose lines run forwards through memory, with their correction.
+
+    ``axes`` are those of the upright rows and columns.
+    """
 
     values: np.ndarray
     bands: np.ndarray
     affine: tuple[np.ndarray, np.ndarray] | None
     saturation: float | None
     ignore_value: float | None
-    transposed: bool
-    reversed: bool
-    turns: int
+    axes: tuple[Axis, Axis]
 
     def planes(self, count: int) -> np.ndarray:
         """Allocate float32 (count, lines, samples) for the core to fill."""
@@ -45,11 +53,17 @@ class StoredCube(NamedTuple):
 
     def upright(self, result: np.ndarray) -> np.ndarray:
         """View (lines, samples) as (rows, columns), or planes of it as (rows, columns, planes)."""
+        rows, columns = self.axes
         if result.ndim == 3:
-            result = np.moveaxis(result, 0, -1)
-        if self.reversed:
-            result = result[:, ::-1]
-        return np.rot90(result.swapaxes(0, 1) if self.transposed else result, self.turns)
+            result = result.transpose(1, 2, 0)
+        return result.swapaxes(0, rows.stored)[:: rows.step, :: columns.step]
+
+    def places(self, rows: ArrayLike, columns: ArrayLike) -> np.ndarray:
+        """Return the (line, sample) of these upright places, as (..., 2)."""
+        places = np.empty((*np.broadcast(rows, columns).shape, 2), np.uintp)
+        for (axis, step), at in zip(self.axes, (rows, columns), strict=True):
+            places[..., axis] = np.arange(self.values.shape[axis])[::step][np.asarray(at)]
+        return places
 
 
 def stored_cube(cube: "Cube") -> StoredCube:
@@ -61,14 +75,17 @@ def stored_cube(cube: "Cube") -> StoredCube:
             1.0 if cube.gain is None else cube.gain, 0.0 if cube.offset is None else cube.offset
         )
         affine = floats(gain.T[bands]), floats(offset.T[bands])
-    transposed = backwards = False
+    rows, columns = Axis(0, 1), Axis(1, 1)
     if affine is None or affine[0].ndim == 1:
         line_step, sample_step = (
             abs(values.strides[axis]) if values.shape[axis] > 1 else np.inf for axis in (0, 1)
         )
         if transposed := line_step < sample_step:
             values = values.swapaxes(0, 1)
-        if backwards := values.strides[1] < 0:
-            values = values[:, ::-1]
-    limits = cube.saturation, cube.ignore_value
-    return StoredCube(values, bands, affine, *limits, transposed, backwards, cube.turns)
+        if values.strides[1] < 0:
+            values, columns = values[:, ::-1], Axis(1, -1)
+        if transposed:
+            rows, columns = columns, rows
+    for _ in range(cube.turns % 4):
+        rows, columns = Axis(columns.stored, -columns.step), rows
+    return StoredCube(values, bands, affine, cube.saturation, cube.ignore_value, (rows, columns))

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from beepy.cube import Cube
 from beepy.errors import InputError
 from beepy.stored import StoredCube, engine, floats
+from beepy.varroa.sampling import spread_places
 
 
 class Moments(NamedTuple):
@@ -53,24 +54,28 @@ def moments(cube: Cube | np.ndarray) -> Moments:
 def moments_with_targets(spectra: np.ndarray, targets: np.ndarray) -> tuple[Moments, np.ndarray]:
     """Return the statistics of (pixels, bands) spectra X, and X'y of centred X for targets y."""
     cube = Cube(spectra[np.newaxis])
-    return _summed(cube, floats(targets[::-1] if cube.for_core.reversed else targets))
+    return _summed(cube, floats(targets[:: cube.for_core.axes[1].step]))
 
 
 def _summed(cube: Cube, targets: np.ndarray | None) -> tuple[Moments, np.ndarray]:
     """Sum over the bands as they are read, before any mixing."""
     stored = cube.for_core
     # Sums about a typical spectrum lose nothing to cancellation, and a constant band gives just 0.
-    places = np.random.default_rng(0).integers(0, stored.values.shape[:2], (63, 2), np.uintp)
+    places = stored.places(*spread_places(cube.shape, 63))
     probes = np.empty((len(places), len(stored.bands)), np.float32)
     engine().gather(stored, places, probes)
     middle = np.isfinite(probes).sum(axis=0) // 2
-    shift = np.nan_to_num(np.sort(probes, axis=0)[middle, np.arange(len(middle))])
+    probes.sort(axis=0)
+    shift = probes[middle, np.arange(len(middle))]
+    shift[np.isnan(shift)] = 0
     pixels, (products, sums, weighted) = engine().moments(stored, shift, targets)
     if not pixels:
         raise InputError(f"{cube.name}: every pixel is saturated or has missing values.")
     offset = sums / pixels
     mean = shift + offset
-    covariance = products.reshape(len(mean), -1) / pixels - np.outer(offset, offset)
+    covariance = products.reshape(len(mean), -1)
+    covariance /= pixels
+    covariance -= offset[:, np.newaxis] * offset
     if targets is not None:
         weighted -= offset * targets.sum(dtype=float)
     return Moments(pixels, mean, covariance), weighted

@@ -56,7 +56,9 @@ class _BandSelector(SelectorMixin, BaseEstimator):
         if places.shape != columns.shape:
             raise InputError(f"There are {places.size} wavelengths for {columns.size} columns.")
         allowed = np.delete(columns, np.asarray(() if exclude is None else exclude, np.intp))
-        products = CrossProducts.of(spectra, _response(targets, mite)).of_bands(allowed.tolist())
+        products = CrossProducts.of(spectra, _response(targets, mite))
+        if exclude is not None:
+            products = products.of_bands(allowed.tolist())
         choice = selector(self._method)(
             products.scaled() if scale else products,
             count,

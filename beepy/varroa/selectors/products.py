@@ -29,7 +29,8 @@ class CrossProducts:
         if pixels < len(spectra):
             raise InputError("Some spectra hold NaN or infinity. Leave those pixels out.")
         xy[covariance.diagonal() <= 0] = 0
-        return cls(covariance * pixels, xy, float((centred**2).sum()))
+        covariance *= pixels
+        return cls(covariance, xy, float((centred**2).sum()))
 
     @property
     def varying(self) -> np.ndarray:
@@ -45,8 +46,10 @@ class CrossProducts:
     def scaled(self) -> Self:
         """Return the products of X with every band scaled to the same variance."""
         scale = np.where(self.varying, self.xx.diagonal(), np.inf) ** -0.5
-        return type(self)(self.xx * np.outer(scale, scale), self.xy * scale, self.yy)
+        xx = scale[:, np.newaxis] * scale
+        xx *= self.xx
+        return type(self)(xx, self.xy * scale, self.yy)
 
     def of_bands(self, bands: list[int]) -> Self:
         """Return the products of just these bands, in this order."""
-        return type(self)(self.xx[np.ix_(bands, bands)], self.xy[bands], self.yy)
+        return type(self)(self.xx.take(bands, 0).take(bands, 1), self.xy[bands], self.yy)
