@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::error::{Result, require};
 use crate::source::{Prefetcher, SPAN, Source, Span};
-use crate::tile::{BLOCK, LANES, Tile, load, store};
+use crate::tile::{BLOCK, LANES, Rows, Tile, load, store};
 
 /// Partial sums: a fixed number, so that the result does not depend on the threads.
 const PARTS: usize = 32;
@@ -97,7 +97,7 @@ pub fn moments(
         .par_chunks(spans.len().div_ceil(PARTS).max(LEAST_SPANS))
         .with_max_len(1)
         .map_init(memory, |(reader, tile), spans| {
-            let mut moments = Moments::new(bands);
+            let (mut moments, mut starts) = (Moments::new(bands), Vec::new());
             for (number, &span) in spans.iter().enumerate() {
                 let mut weights = [0.0; SPAN];
                 if let Some(targets) = targets {
@@ -106,8 +106,11 @@ pub fn moments(
                 }
                 let next = source.prefetcher(*spans.get(number + 1).unwrap_or(&span));
                 dispatch!(level, simd => {
-                    source.read(simd, span, reader, tile);
-                    centre(simd, tile, span.width, shift, &weights, &mut moments);
+                    let stored = source.whole_blocks(span, &mut starts);
+                    if stored.is_none() {
+                        source.read(simd, span, reader, tile);
+                    }
+                    centre(simd, stored, tile, span.width, shift, &weights, &mut moments);
                     add_products(simd, tile, span.width, &mut moments.products, next);
                 });
             }
@@ -120,31 +123,32 @@ pub fn moments(
         .unwrap_or(Moments::new(bands)))
 }
 
-/// Takes off the shift, zeroes unusable pixels and the padding, and adds up what is left.
+/// Takes off the shift, zeroes unusable pixels and the padding, and adds up what is left. The
+/// values are `stored`, or else in the tile.
 #[simd]
 fn centre<S: Simd>(
     simd: S,
+    stored: Option<Rows>,
     tile: &mut Tile,
     width: usize,
     shift: &[f32],
     weights: &[f32; SPAN],
     moments: &mut Moments,
 ) {
-    let (padded, mut sums) = (
-        width.next_multiple_of(BLOCK),
-        Vec::with_capacity(shift.len()),
-    );
+    let padded = width.next_multiple_of(BLOCK);
+    let mut sums = Vec::with_capacity(shift.len());
     for (band, &shift) in shift.iter().enumerate() {
         let row = &mut tile.row_mut(band)[..padded];
         row[width..].fill(shift);
-        sums.push(shift_and_sum(simd, row, shift, weights));
+        let from = stored.map(|rows| &rows.values[rows.starts[band]..][..padded]);
+        sums.push(shift_and_sum(simd, from, row, shift, weights));
     }
     moments.count += width;
     // Few spans hold an unusable pixel, and it shows in their sums.
     if !sums.iter().all(|[sum, _]| sum.is_finite()) {
         moments.count -= clear_unusable(tile, shift.len(), width);
         for (band, sums) in sums.iter_mut().enumerate() {
-            *sums = shift_and_sum(simd, &mut tile.row_mut(band)[..padded], 0.0, weights);
+            *sums = shift_and_sum(simd, None, &mut tile.row_mut(band)[..padded], 0.0, weights);
         }
     }
     for (band, [sum, weighted]) in sums.into_iter().enumerate() {
@@ -153,19 +157,23 @@ fn centre<S: Simd>(
     }
 }
 
-/// The sum of a row once it is shifted, and its weighted sum.
+/// Fills `row` with `from`, or with itself, less the shift. Returns its sum and its weighted sum.
 #[inline(always)]
-fn shift_and_sum<S: Simd>(simd: S, row: &mut [f32], shift: f32, weights: &[f32; SPAN]) -> [f32; 2] {
+fn shift_and_sum<S: Simd>(
+    simd: S,
+    from: Option<&[f32]>,
+    row: &mut [f32],
+    shift: f32,
+    weights: &[f32; SPAN],
+) -> [f32; 2] {
     let lanes = S::f32s::LEN;
     // Two of each, so that no addition waits for the last.
     let mut sums = [[S::f32s::splat(simd, 0.0); 2]; 2];
-    for (row, weights) in row
-        .chunks_exact_mut(2 * lanes)
-        .zip(weights.chunks_exact(2 * lanes))
-    {
+    // The limit lets the compiler drop the bounds checks.
+    for pair in 0..(row.len() / (2 * lanes)).min(SPAN / (2 * lanes)) {
         for (half, [sum, weighted]) in sums.iter_mut().enumerate() {
-            let at = half * lanes;
-            let centred = load(simd, row, at) - shift;
+            let at = (2 * pair + half) * lanes;
+            let centred = load(simd, from.unwrap_or(row), at) - shift;
             store::<S>(centred, row, at);
             *sum += centred;
             *weighted = centred.mul_add(load(simd, weights, at), *weighted);

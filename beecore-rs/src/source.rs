@@ -188,6 +188,25 @@ impl<'a> Source<'a> {
         reader.tile.rows(turns.len())
     }
 
+    /// All the bands of a span straight from the file, if they are plain `f32` and need no padding.
+    #[inline(always)]
+    pub fn whole_blocks<'r>(&'r self, span: Span, starts: &'r mut Vec<usize>) -> Option<Rows<'r>> {
+        let values = self
+            .plain_rows()
+            .filter(|_| span.width.is_multiple_of(BLOCK))?;
+        starts.clear();
+        starts.extend(
+            self.bands
+                .iter()
+                .map(|&band| self.place(span.line, span.start, band) / 4),
+        );
+        Some(Rows {
+            values,
+            starts,
+            ahead: &[],
+        })
+    }
+
     /// Reads all the bands of a span into the first rows of `tile`, each in its own place.
     #[inline(always)]
     pub fn read<S: Simd>(&self, simd: S, span: Span, reader: &mut Reader, tile: &mut Tile) {

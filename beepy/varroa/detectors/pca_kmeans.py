@@ -115,8 +115,6 @@ def _correlations(scores: list[np.ndarray], labels: list[np.ndarray]) -> np.ndar
     ]
     chosen = np.concatenate([picture[at] for picture, at in zip(scores, places, strict=True)])
     is_mite = np.concatenate([picture[at] for picture, at in zip(labels, places, strict=True)])
-    usable = np.isfinite(chosen[:, 0])
-    table = np.column_stack([is_mite == Label.MITE.value, chosen])
-    covariance = moments(table[usable]).covariance
+    covariance = moments(np.vstack([is_mite == Label.MITE.value, chosen.T]).T).covariance
     spread = np.sqrt(covariance[0, 0] * covariance.diagonal()[1:])
     return np.abs(covariance[0, 1:]) / np.where(spread > 0, spread, np.inf)
