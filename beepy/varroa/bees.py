@@ -29,6 +29,9 @@ _WORKER_AREA = 9.5  # A body of 45 mm2, in square radii.
 _WORKER_ELONGATION = 2.8  # Its length over its width.
 STUBBY = 1.7  # A blob less elongated is seldom one bee.
 _FULLEST = 0.8  # Bees in one layer cover less of a picture than this.
+_NEAREST_BOARD = (
+    0.4  # Of ``usual``. A board still nearer the bees' colour takes their parts with it.
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,10 @@ class Bee:
 
 
 class Bodies(NamedTuple):
-    """The bees of a picture, and a mask of their bodies at every ``step``-th pixel."""
+    """The bees of a picture, and a mask of their bodies at every ``step``-th pixel.
+
+    Where the mask fills the picture, a heap cannot be told from a board, and there are no ``bees``.
+    """
 
     bees: tuple[Bee, ...]
     mask: np.ndarray
@@ -139,7 +145,8 @@ class BeeCounter:
         bees = [bee for part, n in zip(parts, counts, strict=True) for bee in _divide(part, n)]
         bodies = np.zeros(mask.shape, bool)
         bodies.flat[blobs.places[counts[blobs.owners] > 0]] = True
-        return Bodies(tuple(bees), bodies, step)
+        found = Bodies(tuple(bees), bodies, step)
+        return found._replace(bees=()) if found.fill_the_picture else found
 
     @property
     def _step(self) -> int:
@@ -200,7 +207,8 @@ class BeeCounter:
         distance = backdrop @ backdrop
         # A bee-coloured board seems to be covered in bees, but is plainer than a heap of them.
         plain = middle(np.abs((sample - backdrop) @ backdrop)) < distance / 5
-        return [backdrop] if distance > self.usual or (covered and plain) else []
+        least = self.usual * (_NEAREST_BOARD if covered and plain else 1)
+        return [backdrop] if distance > least else []
 
     def _blobs(self, mask: np.ndarray) -> _Blobs:
         """Measure the blobs of a thinned mask that are thick enough to be bees, in full pixels."""

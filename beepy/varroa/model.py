@@ -220,7 +220,8 @@ class Model:
             cautions.append("Some of the model's bands were interpolated from their neighbours.")
         if bodies is not None and bodies.fill_the_picture:
             cautions.append(
-                "Bees, or a board of their colour, fill the picture: count them by hand."
+                "Bees, or a board of their colour, fill the picture, so no bees were counted. "
+                "Enter their number, or capture them on a white board."
             )
         if unusable_share > 0.01:
             cautions.append(

@@ -173,7 +173,7 @@ def pool(counts: Iterable[Count]) -> Count:
     """Add up one colony's counts of one kind.
 
     Captures of debris are parts of one board, so they share their days. Bottom-board counts follow
-    one another, so their days add up.
+    one another, so their days add up. Mites whose bees were not counted stay out of a rate.
 
     >>> pool([Count("bees", 1, bees=20), Count("bees", 2, bees=25)])
     Count(sample='bees', mites=3, bees=45, days=None)
@@ -184,7 +184,8 @@ def pool(counts: Iterable[Count]) -> Count:
         raise InputError(f"Pool counts of one kind of sample; these are {samples or 'none'}.")
     sample, mites = samples[0], sum(part.mites for part in parts)
     if sample not in FALL_SAMPLES:
-        return Count(sample, mites, bees=sum(part.bees or 0 for part in parts))
+        bees = sum(part.bees or 0 for part in parts)
+        return Count(sample, sum(part.mites for part in parts if part.bees or not bees), bees)
     days = [part.days for part in parts]
     if len(set(days)) > 1 and (sample == "debris" or None in days):
         raise InputError(f"These {sample} counts cover different days ({days}). Judge each alone.")

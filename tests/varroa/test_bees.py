@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from beepy import Label
-from beepy.demo import brush_strokes, simulate_capture
-from beepy.varroa import calibrate
+from beepy.demo import brush_strokes, simulate_capture, spectra
+from beepy.varroa import assess_captures, calibrate
 from tests.varroa.simulated import calibration, counts, infested, model
 
 SPECTRA = np.array([[0, 0, 0], [0.1, 0.6, 0.6], [0.1, 0.15, 0.4], [0, 0, 0], [0.8, 0.8, 0.8]])
@@ -53,14 +53,24 @@ def test_round_bees_are_pointed_out():
 
 def test_a_board_of_nearly_the_bees_colour_is_no_heap_of_bees():
     values, labels = drawn(APART)
-    values[labels == Label.BACKGROUND] += 1.15 * SPECTRA[Label.BEE] - SPECTRA[Label.BACKGROUND]
+    values[labels == Label.BACKGROUND] += 1.2 * SPECTRA[Label.BEE] - SPECTRA[Label.BACKGROUND]
     assert calibrate(*drawn(APART)).detect(values).bee_count == 4
 
 
-def test_a_board_of_just_the_bees_colour_is_pointed_out():
-    fitted, (values, labels) = calibrate(*drawn(APART)), drawn(APART)
-    values[labels == Label.BACKGROUND] += SPECTRA[Label.BEE] - SPECTRA[Label.BACKGROUND]
-    assert any("fill the picture" in line for line in fitted.detect(values).warnings)
+@pytest.mark.parametrize("gain", [0.85, 1, 1.2])
+def test_a_board_of_the_bees_colour_gives_no_count_and_no_rate(monkeypatch, gain):
+    fitted, clear = model(), model().detect(infested().cube)
+    cube, labels = calibration().cube, calibration().labels
+    bee = np.nanmedian(np.asarray(cube)[labels == Label.BEE], axis=0)
+    board = gain * np.interp(spectra.KNOTS, cube.wavelengths[:-10], bee[:-10])
+    monkeypatch.setattr(spectra, "white_plate", lambda: board)
+    capture = simulate_capture(1, size=256, bees=4, mites_on_bees=3, loose_mites=0)
+    detection = fitted.detect(capture.cube)
+    assert counts(detection) == (3, 3, 0)
+    assert any("fill the picture" in line for line in detection.warnings)
+    assert assess_captures(detection, sample="bees").verdict == "cannot tell"
+    assert assess_captures([detection, clear]).count == clear.count()
+    assert assess_captures(detection.with_bee_count(4)).value == 75
 
 
 def test_bees_that_cannot_be_told_from_the_background_are_not_counted():

@@ -194,6 +194,8 @@ def _line(result: dict[str, Any]) -> str:
     )
     if bees is None:
         return line
+    if on_bees and not bees:
+        return f"{line}, bees not counted"
     return f"{line} ({on_bees} on bees, {mites - on_bees} loose), {bees} bee{'s' * (bees != 1)}"
 
 
