@@ -3,12 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.linear_model import LinearRegression
 
 import beepy
 from beepy import InputError, Label
 from beepy.varroa.estimators import CovprocSelector, R2Selector
 from beepy.varroa.selectors.covproc import covproc_rounds
 from beepy.varroa.selectors.products import CrossProducts
+from beepy.varroa.selectors.r2 import forward_r2
 from tests.varroa import literal_selectors as literal
 from tests.varroa.simulated import calibration
 
@@ -124,3 +126,17 @@ def test_spacing_holds_and_r2_is_that_of_least_squares(seed, selector, spacing):
 def test_bad_settings_are_named(selector, cause):
     with pytest.raises(InputError, match=cause):
         selector.fit(*smooth_spectra(0))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_r2_of_smooth_spectra_is_not_fed_by_rounding(seed):
+    rng = np.random.default_rng(seed)
+    peaks = np.exp(-((np.linspace(0, 1, 204) - np.linspace(0, 1, 12)[:, None]) ** 2) / 0.02)
+    amounts = rng.normal(size=(2000, 12))
+    X = amounts @ peaks + 1e-4 * rng.normal(size=(2000, 204))
+    y = (amounts[:, 3] + rng.normal(size=2000) > 1) * 1.0
+    choice = forward_r2(CrossProducts.of(X, y), 12)
+    chosen = X[:, choice.bands]
+    assert choice.r2[-1] == pytest.approx(
+        LinearRegression().fit(chosen, y).score(chosen, y), abs=0.01
+    )

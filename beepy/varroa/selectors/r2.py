@@ -28,7 +28,7 @@ def forward_r2(
     """
     if start < 0 or (latent_variables is not None and latent_variables < 1):
         raise InputError("start cannot be negative, and latent_variables must be at least 1.")
-    free, fit = products.varying.copy(), _LeastSquares(products)
+    free, scaled = products.varying.copy(), products.scaled()
     strength = np.abs(products.correlations)
     chosen: list[int] = []
     curve = []
@@ -37,12 +37,11 @@ def forward_r2(
         if len(chosen) < start:
             candidates = candidates[[strength[candidates].argmax()]]
         if latent_variables is None or latent_variables > len(chosen):
-            explained = fit.explained_with(candidates)
+            explained = _least_squares(scaled, chosen, candidates)
         else:
             explained = _simpls(products, chosen, candidates, latent_variables)
         best = int(candidates[explained.argmax()])
         chosen.append(best)
-        fit.add(best)
         curve.append(float(explained.max() / (products.yy or 1)))
         free[best] = False
         if clashes is not None:
@@ -52,39 +51,28 @@ def forward_r2(
 
 def r2_after_each(products: CrossProducts, bands: list[int]) -> list[float]:
     """Return the least-squares R2 of the first band, the first two, and so on."""
-    fit, curve = _LeastSquares(products.of_bands(bands)), []
-    for place in range(len(bands)):
-        fit.add(place)
-        curve.append(float(fit.explained / (products.yy or 1)))
-    return curve
+    scaled = products.scaled()
+    return [
+        float(_least_squares(scaled, bands[:place], np.array([band]))[0] / (products.yy or 1))
+        for place, band in enumerate(bands)
+    ]
 
 
-class _LeastSquares:
-    """A fit that grows by one band at a time, as the Cholesky factor of X'X does by one column."""
-
-    def __init__(self, products: CrossProducts) -> None:
-        self.explained = 0.0
-        self._xx = products.xx
-        self._factor = np.empty((0, len(products.xy)))
-        # Each band's squares and its product with y, less what the added bands explain.
-        self._squares, self._xy = products.xx.diagonal().copy(), products.xy.copy()
-        self._floor = _ROUNDING * np.abs(self._squares)
-
-    def explained_with(self, candidates: np.ndarray) -> np.ndarray:
-        """Return TSS - RSS with each candidate."""
-        squares = np.where(self._squares > self._floor, self._squares, np.inf)
-        return self.explained + (self._xy**2 / squares)[candidates]
-
-    def add(self, band: int) -> None:
-        if self._squares[band] <= self._floor[band]:
-            return
-        length = self._squares[band] ** 0.5
-        column = (self._xx[band] - self._factor[:, band] @ self._factor) / length
-        slope = self._xy[band] / length
-        self._factor = np.vstack([self._factor, column])
-        self._squares -= column**2
-        self._xy -= slope * column
-        self.explained += slope**2
+def _least_squares(
+    products: CrossProducts, chosen: list[int], candidates: np.ndarray
+) -> np.ndarray:
+    """Return TSS - RSS with each candidate, from its part that the chosen bands do not explain."""
+    xx, xy = products.xx, products.xy
+    # Not a Cholesky factor grown band by band: on smooth spectra it would pivot on rounding error.
+    rows = xx[chosen]
+    squares, directions = np.linalg.eigh(rows[:, chosen])
+    real = squares > _ROUNDING * squares.max(initial=0)
+    basis = directions[:, real] / np.sqrt(squares[real])
+    shared, fitted = rows[:, candidates].T @ basis, xy[chosen] @ basis
+    whole = xx[candidates, candidates]
+    left = whole - np.vecdot(shared, shared)
+    left[left <= _ROUNDING * whole] = np.inf
+    return fitted @ fitted + (xy[candidates] - shared @ fitted) ** 2 / left
 
 
 def _simpls(
