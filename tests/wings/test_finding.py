@@ -133,6 +133,11 @@ def test_a_vein_that_ends_in_the_open_gets_no_invented_junction(forewing, view):
     assert np.flatnonzero(np.isnan(wing.landmarks[:, 0])).tolist() == [9]
     assert [wing.used for wing in find_wings(view(scan(forewing)))] == [True]
 
+    broken[:, column(0.23) :] = 0
+    (wing,) = find_wings(view(scan(broken)))
+    assert wing.reason == "cut short"
+    assert np.isnan(wing.landmarks[9]).all()
+
 
 def test_a_folded_wing_is_left_out(forewing):
     folded, crease = forewing.copy(), 210

@@ -71,6 +71,7 @@ def check(
         ("obscured", hidden.any()),
     ]
     reason = next((reason for reason, holds in faults if holds), None)
-    if reason is None and lacks_junction(picture, sighting.points):
-        landmarks[9], reason = np.nan, "vein not seen"
+    judged = seen[9] and not blurred and seen.sum() > FEWEST_SEEN
+    if judged and lacks_junction(picture, sighting.points):
+        landmarks[9], reason = np.nan, reason or "vein not seen"
     return landmarks, reason

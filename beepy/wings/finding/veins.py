@@ -13,7 +13,7 @@ _DEGREES = np.arange(
 )  # From the direction of landmark 11; the vein leaves at about 36.
 _FAN = (_DEGREES >= -12) & (_DEGREES <= 78)
 _RAYS = np.exp(1j * np.radians(_DEGREES))[:, None] * np.arange(5, 14)
-# Of the darkest vein there. Missing veins gave 0.19 at most, and the palest whole one 0.27.
+# Of the darkest vein there. Six missing veins of seven gave under 0.2, whole ones 0.27 or more.
 _FAINTEST = 0.23
 
 
