@@ -60,9 +60,12 @@ class StoredCube(NamedTuple):
 
     def places(self, rows: ArrayLike, columns: ArrayLike) -> np.ndarray:
         """Return the (line, sample) of these upright places, as (..., 2)."""
-        places = np.empty((*np.broadcast(rows, columns).shape, 2), np.uintp)
-        for (axis, step), at in zip(self.axes, (rows, columns), strict=True):
-            places[..., axis] = np.arange(self.values.shape[axis])[::step][np.asarray(at)]
+        numbers = {
+            axis: np.arange(self.values.shape[axis])[::step][np.asarray(at)]
+            for (axis, step), at in zip(self.axes, (rows, columns), strict=True)
+        }
+        places = np.empty((*np.broadcast(*numbers.values()).shape, 2), np.uintp)
+        places[..., 0], places[..., 1] = numbers[0], numbers[1]
         return places
 
 

@@ -29,9 +29,7 @@ _WORKER_AREA = 9.5  # A body of 45 mm2, in square radii.
 _WORKER_ELONGATION = 2.8  # Its length over its width.
 STUBBY = 1.7  # A blob less elongated is seldom one bee.
 _FULLEST = 0.8  # Bees in one layer cover less of a picture than this.
-_NEAREST_BOARD = (
-    0.4  # Of ``usual``. A board still nearer the bees' colour takes their parts with it.
-)
+_NEAREST_BOARD = 0.4  # Of ``usual``. Taking out a board any nearer takes parts of the bees too.
 
 
 @dataclass(frozen=True)

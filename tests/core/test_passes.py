@@ -40,6 +40,8 @@ def test_values_are_the_literal_ones(simd, cube):
     assert_allclose(np.asarray(cube), expected, rtol=1e-5, atol=1e-4)
     rows, columns = np.indices(cube.shape[:2]).reshape(2, -1)[:, ::-3]
     assert_allclose(cube.spectra(rows, columns), expected[rows, columns], rtol=1e-5, atol=1e-4)
+    even = np.arange(cube.shape[0]) % 2 == 0
+    assert_allclose(cube.spectra(even, -1), expected[even, -1], rtol=1e-5, atol=1e-4)
 
 
 @given(cubes(), st.integers(1, 9))

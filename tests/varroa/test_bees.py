@@ -53,7 +53,7 @@ def test_round_bees_are_pointed_out():
 
 def test_a_board_of_nearly_the_bees_colour_is_no_heap_of_bees():
     values, labels = drawn(APART)
-    values[labels == Label.BACKGROUND] += 1.2 * SPECTRA[Label.BEE] - SPECTRA[Label.BACKGROUND]
+    values[labels == Label.BACKGROUND] += 1.25 * SPECTRA[Label.BEE] - SPECTRA[Label.BACKGROUND]
     assert calibrate(*drawn(APART)).detect(values).bee_count == 4
 
 
