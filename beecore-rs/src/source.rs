@@ -173,7 +173,9 @@ impl<'a> Source<'a> {
         turns: Range<usize>,
         reader: &'r mut Reader,
     ) -> Rows<'r> {
-        if let Some(rows) = self.borrow(span, turns.clone(), &mut reader.starts) {
+        let bands = self.order[turns.clone()].iter().copied();
+        let ahead = &self.ahead[turns.clone()];
+        if let Some(rows) = self.borrow(span, bands, ahead, &mut reader.starts) {
             return rows;
         }
         let rows = turns.clone().zip(0..);
@@ -191,20 +193,8 @@ impl<'a> Source<'a> {
     /// All the bands of a span straight from the file, if they are plain `f32` and need no padding.
     #[inline(always)]
     pub fn whole_blocks<'r>(&'r self, span: Span, starts: &'r mut Vec<usize>) -> Option<Rows<'r>> {
-        let values = self
-            .plain_rows()
-            .filter(|_| span.width.is_multiple_of(BLOCK))?;
-        starts.clear();
-        starts.extend(
-            self.bands
-                .iter()
-                .map(|&band| self.place(span.line, span.start, band) / 4),
-        );
-        Some(Rows {
-            values,
-            starts,
-            ahead: &[],
-        })
+        self.borrow(span, 0..self.bands.len(), &[], starts)
+            .filter(|_| span.width.is_multiple_of(BLOCK))
     }
 
     /// Reads all the bands of a span into the first rows of `tile`, each in its own place.
@@ -285,13 +275,6 @@ impl<'a> Source<'a> {
             .filter(|_| aligned && kind.is_native_f32())
     }
 
-    /// The stored values, if their rows can be used just as they are.
-    #[inline(always)]
-    fn plain_rows(&self) -> Option<&[f32]> {
-        let plain = self.layout.strides[1] == 4 && self.correction.is_empty();
-        self.floats().filter(|_| plain)
-    }
-
     /// A band's gains and offsets over these samples, or a single one where they do not vary.
     #[inline(always)]
     fn affine(&self, band: usize, samples: Range<usize>) -> (&[f32], &[f32]) {
@@ -308,27 +291,26 @@ impl<'a> Source<'a> {
         (of_band(gain), of_band(offset))
     }
 
+    /// These bands' rows in the file, if they can be used just as they are.
     #[inline(always)]
     fn borrow<'r>(
         &'r self,
         span: Span,
-        turns: Range<usize>,
+        bands: impl Iterator<Item = usize>,
+        ahead: &'r [isize],
         starts: &'r mut Vec<usize>,
     ) -> Option<Rows<'r>> {
-        let values = self.plain_rows()?;
+        let plain = self.layout.strides[1] == 4 && self.correction.is_empty();
+        let values = self.floats().filter(|_| plain)?;
         starts.clear();
-        starts.extend(
-            self.order[turns.clone()]
-                .iter()
-                .map(|&band| self.place(span.line, span.start, self.bands[band]) / 4),
-        );
+        starts.extend(bands.map(|band| self.place(span.line, span.start, self.bands[band]) / 4));
         // A row's padding is whatever follows it in the file, so the very last one may have none.
         let padded = span.width.next_multiple_of(BLOCK);
         let inside = starts.iter().all(|start| start + padded <= values.len());
         inside.then_some(Rows {
             values,
             starts,
-            ahead: &self.ahead[turns],
+            ahead,
         })
     }
 }

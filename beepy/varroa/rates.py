@@ -182,10 +182,10 @@ def pool(counts: Iterable[Count]) -> Count:
     samples = sorted({part.sample for part in parts})
     if len(samples) != 1:
         raise InputError(f"Pool counts of one kind of sample; these are {samples or 'none'}.")
+    parts = [part for part in parts if part.bees] or parts
     sample, mites = samples[0], sum(part.mites for part in parts)
     if sample not in FALL_SAMPLES:
-        bees = sum(part.bees or 0 for part in parts)
-        return Count(sample, sum(part.mites for part in parts if part.bees or not bees), bees)
+        return Count(sample, mites, bees=sum(part.bees or 0 for part in parts))
     days = [part.days for part in parts]
     if len(set(days)) > 1 and (sample == "debris" or None in days):
         raise InputError(f"These {sample} counts cover different days ({days}). Judge each alone.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -22,12 +21,8 @@ def few_bands(cube: Cube) -> Cube:
     return cube.select(usable[(2 * np.arange(count) + 1) * len(usable) // (2 * count)])
 
 
-@lru_cache(16)
 def spread_places(shape: tuple[int, ...], count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rows and columns of ``count`` pixels that cover a picture evenly, or of all.
-
-    The arrays are shared between callers.
-    """
+    """Return the rows and columns of ``count`` pixels that cover a picture evenly, or of all."""
     rows, columns = shape[:2]
     if count >= rows * columns:
         return np.divmod(np.arange(rows * columns), columns)

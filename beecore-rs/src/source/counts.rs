@@ -30,6 +30,7 @@ impl<'a> Source<'a> {
         let plain = self.layout.kind.is_native_u16()
             && (by_line % 2, by_sample, by_band % 2) == (0, 2, 0)
             && gains.len() == self.bands.len() * self.samples()
+            && offsets.len() == self.bands.len()
             && offsets.iter().all(|&offset| offset == 0.0)
             && self.correction.ignore_value.is_none();
         let counts = bytemuck::try_cast_slice(self.layout.bytes).ok()?;

@@ -52,22 +52,12 @@ pub fn decode<S: Simd>(
             continue;
         }
         let terms = source.affine(band, span.start..span.start + span.width);
-        // Local copies, so that the compiler keeps them in registers and drops the idle comparison.
-        let plain = Correction {
-            saturation: source.correction.saturation,
-            ..Correction::default()
+        // A local copy, so that the compiler can keep it in registers and vectorise.
+        let correction = Correction {
+            affine: None,
+            ..source.correction
         };
-        match source.correction.ignore_value {
-            None => correct(&plain, terms, row),
-            ignore_value => correct(
-                &Correction {
-                    ignore_value,
-                    ..plain
-                },
-                terms,
-                row,
-            ),
-        }
+        correct(&correction, terms, row);
     }
 }
 

@@ -8,9 +8,8 @@ from beepy.wings.finding.frame import Frame, View
 from beepy.wings.finding.inputs import CLOSE
 
 _AROUND = View(32, 32, CLOSE.size, 16 + 16j)
-_DEGREES = np.arange(
-    -180, 180, 6
-)  # From the direction of landmark 11; the vein leaves at about 36.
+# From the direction of landmark 11; the vein leaves at about 36.
+_DEGREES = np.arange(-180, 180, 6)
 _FAN = (_DEGREES >= -12) & (_DEGREES <= 78)
 _RAYS = np.exp(1j * np.radians(_DEGREES))[:, None] * np.arange(5, 14)
 # Of the darkest vein there. Six missing veins of seven gave under 0.2, whole ones 0.27 or more.
