@@ -180,6 +180,24 @@ def test_no_stroke_is_lost_misplaced_or_shared(visit, server, file):
     expect(stranger.get_by_text("Labelled pixels: mite 0,")).to_be_visible()
 
 
+def test_a_capture_whose_bees_cannot_be_counted_stays_out_of_the_rate(visit, file, screenshot):
+    first, clear = simulate_capture(5, scene="calibration", size=192), small_capture(1, 2)
+    model = beepy.varroa.calibrate(first.cube, first.labels)
+    values = np.asarray(clear.cube)
+    brown = values.copy()
+    brown[clear.labels > Label.BEE] = np.nanmedian(values[clear.labels == Label.BEE], axis=0)
+    page = visit("varroa", wait=False)
+    use_own_captures(page, "Count mites")
+    page.get_by_role("button", name="Load a model").click()
+    upload(page, "Model file", file("mites.beepy", model.to_bytes()))
+    expect(page.get_by_text("Counting with mites.beepy")).to_be_visible()
+    page.keyboard.press("Escape")
+    upload(page, COUNT, file("brown.npy", brown), file("clear.npy", values))
+    expect(page.get_by_text("so no bees were counted")).to_be_visible()
+    expect(page.locator(".answer")).to_contain_text("2 mites on 2 bees, and 1 loose")
+    screenshot(page, "varroa-uncounted")
+
+
 def test_bad_files_are_named_and_the_rest_are_counted(visit, server, file, screenshot):
     first = simulate_capture(5, scene="calibration", size=192)
     model = beepy.varroa.calibrate(first.cube, first.labels)

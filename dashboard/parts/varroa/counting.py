@@ -182,7 +182,7 @@ def _answer(judged: Assessment, detections: list[Detection], given: int) -> None
     found = counted(count.mites, "mite")
     if count.bees is not None:
         found += f" on {counted(count.bees, 'bee')}"
-        if loose := sum(len(detection.mites) for detection in detections) - count.mites:
+        if loose := sum(len(each.mites) - each.mites_on_bees for each in detections):
             found += f", and {loose} loose (not in the rate)"
     simulated = any(detection.simulated for detection in detections)
     captures = counted(given, "simulated capture" if simulated else "capture")
