@@ -35,7 +35,7 @@ class Engine:
     def moments(
         self, cube: StoredCube, shift: np.ndarray, targets: np.ndarray | None
     ) -> tuple[int, list[np.ndarray]]:
-        """Count usable pixels. With x = spectrum - shift, sum xx' (flat), x, and x * target."""
+        """Count usable pixels. With x = spectrum - shift, sum centred xx' (flat), x, x * target."""
 
     def kmeans(
         self, planes: np.ndarray, draws: np.ndarray, tolerance: float, iterations: int

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::error::{Result, require};
 use crate::kmeans::closest;
-use crate::source::{Reader, SPAN, Source, Span, finite_or_nan};
+use crate::source::{GROUP, Reader, SPAN, Source, Span, finite_or_nan};
 use crate::tile::{Tile, multiply_add};
 
 /// `spectrum @ weights + bias`, with `weights` as (bands, outputs) and `bias` as
@@ -180,7 +180,7 @@ fn project_span<S: Simd>(
     for (output, bias) in map.bias.chunks_exact(source.samples()).enumerate() {
         scores.row_mut(output)[..span.width].copy_from_slice(&bias[span.start..][..span.width]);
     }
-    for turns in source.groups() {
+    for turns in source.groups(GROUP) {
         let weights = &map.weights[turns.start * outputs..];
         if let Some(counts) = source.counts(span, turns.clone()) {
             multiply_add(simd, counts, weights, span.width, scores);

@@ -124,7 +124,7 @@ impl Engine {
         let (source, out) = (cube.source()?, out.as_slice_mut()?);
         let (places, _) = places.as_slice()?.as_chunks();
         // Waking the pool takes longer than reading this many values.
-        if out.len() < 8192 {
+        if out.len() < 16_384 {
             return Ok(py.detach(|| source.gather(self.level, places, out))?);
         }
         self.run(py, |level| source.gather_many(level, places, out))
@@ -175,7 +175,7 @@ impl Engine {
         let (source, shift) = (cube.source()?, shift.as_slice()?);
         let targets = targets.as_ref().map(Floats::as_slice).transpose()?;
         let found = self.run(py, |level| moments::moments(level, &source, shift, targets))?;
-        let sums = [found.products(), found.sums, found.weighted];
+        let sums = [found.scatter(), found.sums, found.weighted];
         Ok((found.count, sums.map(|sums| sums.into_pyarray(py))))
     }
 

@@ -13,8 +13,7 @@ use crate::error::{Result, require};
 use crate::sample::{Places, SampleType, convert};
 use crate::tile::{BLOCK, LANES, Rows, Tile};
 use decode::decode;
-use order::GROUP;
-pub use order::Prefetcher;
+pub use order::{GROUP, Prefetcher};
 
 /// The most pixels in a span: a whole line of a Specim IQ, whose tile fits the level 2 cache.
 pub const SPAN: usize = 512;
@@ -88,7 +87,7 @@ impl<'a> Source<'a> {
         let by_pixel = layout.strides[2] == size
             && layout.strides[1] % size == 0
             && (stored.max(2)..8 * bands.len()).contains(&pitch)
-            && bands.is_sorted();
+            && bands.is_sorted_by(|a, b| a < b);
         let sample_steps = (0..SPAN as isize).map(|i| i * layout.strides[1]).collect();
         let order = order::spread(bands.len(), if by_pixel { bands.len() } else { GROUP });
         let ahead = order::distances_ahead(&layout, bands, &order);
@@ -128,22 +127,24 @@ impl<'a> Source<'a> {
         if self.by_pixel { BLOCK } else { SPAN }
     }
 
-    /// Every pixel in stored order, at most `width` at a time.
+    /// Every pixel in stored order, at most `width` at a time, which is a number of whole blocks.
+    /// The spans of a line differ by a block at most, so that threads get equal work.
     pub fn spans(&self, width: usize) -> impl Iterator<Item = Span> + use<> {
         let samples = self.samples();
+        let (count, blocks) = (samples.div_ceil(width), samples.div_ceil(BLOCK));
+        let start = move |number: usize| samples.min(number * blocks / count * BLOCK);
         (0..self.lines()).flat_map(move |line| {
-            let span = move |start: usize| Span {
+            (0..count).map(move |number| Span {
                 line,
-                start,
-                width: width.min(samples - start),
-            };
-            (0..samples).step_by(width).map(span)
+                start: start(number),
+                width: start(number + 1) - start(number),
+            })
         })
     }
 
     pub fn reader(&self) -> Reader {
         let spectra = if self.by_pixel {
-            (LANES + 1) * self.pitch() + LANES
+            BLOCK * self.pitch() + LANES
         } else {
             0
         };
@@ -154,10 +155,12 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The stretches of `order` that a pass takes together.
+    /// The stretches of `order` that a pass takes together: `height` bands, which is at most
+    /// `GROUP`, or all if whole spectra are read.
     #[inline(always)]
-    pub fn groups(&self) -> impl Iterator<Item = Range<usize>> + use<> {
-        let (count, height) = (self.bands.len(), self.group_height());
+    pub fn groups(&self, height: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let count = self.bands.len();
+        let height = if self.by_pixel { count } else { height };
         (0..count)
             .step_by(height)
             .map(move |first| first..count.min(first + height))
@@ -190,11 +193,37 @@ impl<'a> Source<'a> {
         reader.tile.rows(turns.len())
     }
 
-    /// All the bands of a span straight from the file, if they are plain `f32` and need no padding.
+    /// What `spectra` gives, if the bands are neighbours that need no correction.
     #[inline(always)]
-    pub fn whole_blocks<'r>(&'r self, span: Span, starts: &'r mut Vec<usize>) -> Option<Rows<'r>> {
-        self.borrow(span, 0..self.bands.len(), &[], starts)
-            .filter(|_| span.width.is_multiple_of(BLOCK))
+    pub fn plain_spectra<'r, S: Simd>(
+        &'r self,
+        simd: S,
+        span: Span,
+        reader: &'r mut Reader,
+    ) -> Option<(&'r [f32], usize)> {
+        let plain = self.by_pixel
+            && self.correction.is_empty()
+            && self.bands[self.bands.len() - 1] - self.bands[0] < self.bands.len();
+        plain.then(|| (self.spectra(simd, span, &mut reader.spectra), self.pitch()))
+    }
+
+    /// The uncorrected spectra of at most a block of pixels that are read by pixel, `pitch` apart
+    /// from the first band on. Padding follows, to whole vectors of both pixels and bands.
+    #[inline(always)]
+    fn spectra<'r, S: Simd>(&'r self, simd: S, span: Span, converted: &'r mut [f32]) -> &'r [f32] {
+        let (lowest, highest) = (self.bands[0], self.bands[self.bands.len() - 1]);
+        let start = self.place(span.line, span.start, lowest);
+        let padded = span.width.next_multiple_of(LANES) * self.pitch() + LANES;
+        if let Some(values) = self
+            .floats()
+            .and_then(|values| values.get(start / 4..)?.get(..padded))
+        {
+            return values;
+        }
+        let Layout { bytes, kind, .. } = self.layout;
+        let run = (span.width - 1) * self.pitch() + highest - lowest + 1;
+        convert(simd, kind, bytes, Places::Run(start), &mut converted[..run]);
+        converted
     }
 
     /// Reads all the bands of a span into the first rows of `tile`, each in its own place.
@@ -218,9 +247,14 @@ impl<'a> Source<'a> {
             let places = Places::Scattered(self.place(line, sample, 0), &steps);
             let Layout { kind, bytes, .. } = self.layout;
             dispatch!(level, simd => convert(simd, kind, bytes, places, spectrum));
-            for (band, value) in spectrum.iter_mut().enumerate() {
-                let (gain, offset) = self.affine(band, sample..sample + 1);
-                *value = finite_or_nan(self.correction.apply(*value, gain[0], offset[0]));
+            if !self.correction.is_empty() {
+                for (band, value) in spectrum.iter_mut().enumerate() {
+                    let (gain, offset) = self.affine(band, sample..sample + 1);
+                    *value = self.correction.apply(*value, gain[0], offset[0]);
+                }
+            }
+            for value in spectrum {
+                *value = finite_or_nan(*value);
             }
         }
         Ok(())

@@ -93,16 +93,23 @@ impl Tile {
         &mut bytemuck::cast_slice_mut(&mut self.lines)[self.starts[row]..][..self.width]
     }
 
-    /// `N` rows from `first`, of a tile that is `WIDTH` wide.
+    /// Writes one vector to each row from `first`.
     #[inline(always)]
-    pub fn neighbours<const N: usize, const WIDTH: usize>(&self, first: usize) -> [&[f32]; N] {
-        let values: &[f32] = bytemuck::cast_slice(&self.lines);
-        let values = &values[self.starts[first]..][..N * (WIDTH + LANES)];
-        let mut rows = [values; N];
-        for (i, row) in rows.iter_mut().enumerate() {
-            *row = &values[i * (WIDTH + LANES)..][..WIDTH];
+    pub fn store_column<S: Simd>(&mut self, vectors: &[S::f32s], first: usize, column: usize) {
+        let stride = self.width + LANES;
+        let values = &mut bytemuck::cast_slice_mut(&mut self.lines)[first * stride + column..];
+        for (row, &vector) in vectors.iter().enumerate() {
+            store::<S>(vector, values, row * stride);
         }
-        rows
+    }
+
+    /// `N` rows from `first`.
+    #[inline(always)]
+    pub fn neighbours_mut<const N: usize>(&mut self, first: usize) -> [&mut [f32]; N] {
+        let stride = self.width + LANES;
+        let values = &mut bytemuck::cast_slice_mut(&mut self.lines)[first * stride..];
+        let mut rows = values.chunks_mut(stride);
+        std::array::from_fn(|_| rows.next().expect("rows within the tile"))
     }
 
     /// The first `count` rows.

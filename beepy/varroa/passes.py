@@ -19,6 +19,15 @@ class Moments(NamedTuple):
     covariance: np.ndarray
 
 
+class Sums(NamedTuple):
+    """The usable pixels' number and float64 mean, and X'X and X'y of their centred spectra X."""
+
+    pixels: int
+    mean: np.ndarray
+    xx: np.ndarray
+    xy: np.ndarray
+
+
 def project(cube: Cube, weights: np.ndarray, bias: ArrayLike = 0.0) -> np.ndarray:
     """Return ``spectra @ weights + bias`` as float32 (rows, columns, outputs), NaN if unusable."""
     stored, affine = _folded(cube, weights, bias)
@@ -45,19 +54,19 @@ def moments(cube: Cube | np.ndarray) -> Moments:
     """Return the band statistics of a cube, or of a (pixels, bands) array."""
     if not isinstance(cube, Cube):
         cube = Cube(cube[np.newaxis])
-    found, _ = _summed(cube, None)
-    if (mixing := cube.mixing) is None:
-        return found
-    return Moments(found.pixels, found.mean @ mixing, mixing.T @ found.covariance @ mixing)
+    pixels, mean, xx, _ = _summed(cube, None)
+    if (mixing := cube.mixing) is not None:
+        mean, xx = mean @ mixing, mixing.T @ xx @ mixing
+    return Moments(pixels, mean, xx / pixels)
 
 
-def moments_with_targets(spectra: np.ndarray, targets: np.ndarray) -> tuple[Moments, np.ndarray]:
-    """Return the statistics of (pixels, bands) spectra X, and X'y of centred X for targets y."""
+def sums_with_targets(spectra: np.ndarray, targets: np.ndarray) -> Sums:
+    """Return the sums over (pixels, bands) spectra and their (pixels,) centred targets."""
     cube = Cube(spectra[np.newaxis])
     return _summed(cube, floats(targets[:: cube.for_core.axes[1].step]))
 
 
-def _summed(cube: Cube, targets: np.ndarray | None) -> tuple[Moments, np.ndarray]:
+def _summed(cube: Cube, targets: np.ndarray | None) -> Sums:
     """Sum over the bands as they are read, before any mixing."""
     stored = cube.for_core
     # Sums about a typical spectrum lose nothing to cancellation, and a constant band gives just 0.
@@ -68,17 +77,10 @@ def _summed(cube: Cube, targets: np.ndarray | None) -> tuple[Moments, np.ndarray
     probes.sort(axis=0)
     shift = probes[middle, np.arange(len(middle))]
     shift[np.isnan(shift)] = 0
-    pixels, (products, sums, weighted) = engine().moments(stored, shift, targets)
+    pixels, (xx, sums, xy) = engine().moments(stored, shift, targets)
     if not pixels:
         raise InputError(f"{cube.name}: every pixel is saturated or has missing values.")
-    offset = sums / pixels
-    mean = shift + offset
-    covariance = products.reshape(len(mean), -1)
-    covariance /= pixels
-    covariance -= offset[:, np.newaxis] * offset
-    if targets is not None:
-        weighted -= offset * targets.sum(dtype=float)
-    return Moments(pixels, mean, covariance), weighted
+    return Sums(pixels, shift + sums / pixels, xx.reshape(len(shift), -1), xy)
 
 
 def pooled(parts: list[Moments]) -> Moments:

@@ -29,8 +29,10 @@ def cubes(draw):
         ignore_value=rng.choice([None, None, 50]),
     )
     some = rng.choice(shape[2], rng.integers(1, shape[2] + 1), replace=False)
-    views = [cube, cube.select(some), cube.select(np.sort(some))]
-    return [*views, cube.mix(rng.random((shape[2], 3)), None)][rng.integers(4)]
+    repeated = np.sort(rng.choice(shape[2], shape[2]))
+    picks = some, np.sort(some), repeated, np.arange(some[0] // 2, some[0] + 1)
+    views = [cube, cube.mix(rng.random((shape[2], 3)), None), *map(cube.select, picks)]
+    return views[rng.integers(len(views))]
 
 
 @given(cubes())
@@ -86,6 +88,21 @@ def test_moments_are_those_of_the_usable_pixels(simd, cube):
     assert_allclose(found.mean, pixels.mean(axis=0), rtol=1e-5, atol=1e-4)
     covariance = np.atleast_2d(np.cov(pixels.T, bias=True)) if len(pixels) > 1 else 0
     assert_allclose(found.covariance, covariance, rtol=1e-4, atol=0.1)
+
+
+@pytest.mark.parametrize("interleave", INTERLEAVES)
+@pytest.mark.parametrize("dtype", ["<f4", "<f8"])
+@pytest.mark.parametrize("bands", [5, 18, 31, 47])
+def test_a_gap_in_a_band_or_pixel_next_door_costs_no_pixel(simd, interleave, dtype, bands):
+    values = np.random.default_rng(bands).integers(0, 9, (7, 1101, bands + 1)).astype(float)
+    values[..., -1] = values[:, ::50, 0] = values[:, -1] = np.nan
+    cube = Cube(stored_as(values, interleave, dtype)).select(range(bands))
+    for view in cube, cube.crop(columns=slice(1, 50)), cube.crop(columns=slice(-1)):
+        pixels = literal(view).reshape(-1, bands)
+        pixels = pixels[np.isfinite(pixels).all(axis=1)]
+        found = moments(view)
+        assert found.pixels == len(pixels)
+        assert_allclose(found.covariance, np.cov(pixels.T, bias=True), atol=1e-9)
 
 
 @given(cubes(), st.integers(1, 700))

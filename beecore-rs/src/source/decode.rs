@@ -96,14 +96,12 @@ fn transpose_spectra<S: Simd>(
     let (lowest, highest) = (source.bands[0], source.bands[source.bands.len() - 1]);
     for column in (0..span.width).step_by(lanes) {
         let start = source.place(span.line, span.start + column, lowest);
-        let run = (lanes.min(span.width - column) - 1) * pitch + highest - lowest + 1;
-        let spectra = source
-            .floats()
-            .and_then(|values| values.get(start / 4..)?.get(..(lanes + 1) * pitch + lanes));
-        let spectra = spectra.unwrap_or_else(|| {
-            convert(simd, kind, bytes, Places::Run(start), &mut converted[..run]);
-            converted
-        });
+        let pixels = Span {
+            start: span.start + column,
+            width: lanes.min(span.width - column),
+            ..span
+        };
+        let spectra = source.spectra(simd, pixels, converted);
         let later = start + 2 * lanes * pitch * kind.size;
         let mut row = 0;
         for first in (0..=highest - lowest).step_by(lanes) {
@@ -117,6 +115,12 @@ fn transpose_spectra<S: Simd>(
                 *vector = load(simd, spectra, pixel * pitch + first);
             }
             let square = transpose::<S>(square);
+            // With no band left out, the square goes straight from the registers to the tile.
+            if source.bands.get(row + lanes - 1) == Some(&(lowest + first + lanes - 1)) {
+                tile.store_column::<S>(&square[..lanes], row, column);
+                row += lanes;
+                continue;
+            }
             while let Some(band) = source
                 .bands
                 .get(row)

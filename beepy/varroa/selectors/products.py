@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from beepy.errors import InputError
-from beepy.varroa.passes import moments_with_targets
+from beepy.varroa.passes import sums_with_targets
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +24,13 @@ class CrossProducts:
         >>> CrossProducts.of(np.array([[1.0, 5], [3, 5]]), np.array([0, 1])).xy.tolist()
         [1.0, 0.0]
         """
-        centred = target - target.mean()
-        (pixels, _, covariance), xy = moments_with_targets(spectra, centred)
+        centred = target.astype(float)
+        centred -= centred.mean()
+        pixels, _, xx, xy = sums_with_targets(spectra, centred)
         if pixels < len(spectra):
             raise InputError("Some spectra hold NaN or infinity. Leave those pixels out.")
-        xy[covariance.diagonal() <= 0] = 0
-        covariance *= pixels
-        return cls(covariance, xy, float((centred**2).sum()))
+        xy[xx.diagonal() <= 0] = 0
+        return cls(xx, xy, float(np.einsum("i,i", centred, centred)))
 
     @property
     def varying(self) -> np.ndarray:
