@@ -1,7 +1,7 @@
 //! COVPROC band selection (Algorithm 2 of the Varroa paper) from X'X and X'y alone.
 //!
 //! With scores t = Xw, every quantity of the algorithm is a form in those two: y't = w'X'y and
-//! t't = w'X'Xw. Deflating X by t deflates them too, so the pixels are never read again.
+//! t't = w'X'Xw. Deflating X by t takes only X't off them, so the pixels are never read again.
 
 use crate::error::{Result, require};
 
@@ -28,14 +28,16 @@ pub struct Round {
 /// `xx` is the row-major X'X and `xy` is X'y, both of centred data.
 pub fn covproc(xx: &[f64], xy: &[f64], rounds: usize, criterion: Criterion) -> Result<Vec<Round>> {
     require(xx.len() == xy.len().pow(2), "X'X is bands by bands")?;
-    let (mut xx, mut xy) = (xx.to_vec(), xy.to_vec());
+    let mut xy = xy.to_vec();
     let floor = EXHAUSTED * xy.iter().map(|w| w * w).sum::<f64>();
-    let mut done = Vec::new();
+    let (mut done, mut removed) = (Vec::new(), Vec::new());
     while done.len() < rounds && xy.iter().map(|w| w * w).sum::<f64>() > floor {
-        let Some((round, scores)) = grow(&xx, &xy, criterion) else {
+        let Some((round, scores)) = grow(xx, &xy, &removed, criterion) else {
             break;
         };
-        deflate(&mut xx, &mut xy, &scores);
+        // Steps 14 and 15: X becomes X - tp', with the loadings p = X't / t't.
+        add_scaled(&mut xy, -scores.yt / scores.tt, &scores.xt);
+        removed.push(scores);
         done.push(round);
     }
     Ok(done)
@@ -50,7 +52,14 @@ struct Scores {
 }
 
 /// Steps 2 to 12: adds the bands to t by falling |X'y|, and keeps them up to the best criterion.
-fn grow(xx: &[f64], xy: &[f64], criterion: Criterion) -> Option<(Round, Scores)> {
+///
+/// `xy` is deflated and `xx` is not. So t is the undeflated Xw, less a share of each `removed`.
+fn grow(
+    xx: &[f64],
+    xy: &[f64],
+    removed: &[Scores],
+    criterion: Criterion,
+) -> Option<(Round, Scores)> {
     let count = xy.len();
     let mut bands: Vec<usize> = (0..count).collect();
     bands.sort_by(|&a, &b| xy[b].abs().total_cmp(&xy[a].abs()));
@@ -60,15 +69,21 @@ fn grow(xx: &[f64], xy: &[f64], criterion: Criterion) -> Option<(Round, Scores)>
         yt: 0.0,
         tt: 0.0,
     };
-    let (mut best, mut peak, mut kept) = (scores.clone(), 0.0, 0);
+    let mut shares = vec![0.0; removed.len()];
+    let (mut best, mut peak, mut kept) = (None, 0.0, 0);
     let mut curve = Vec::with_capacity(count);
     for &band in &bands {
         let (weight, row) = (xy[band], &xx[band * count..][..count]);
-        scores.yt += weight * weight;
-        scores.tt += weight * (2.0 * scores.xt[band] + weight * row[band]);
-        for (product, value) in scores.xt.iter_mut().zip(row) {
-            *product += weight * value;
+        let (mut with_scores, mut with_itself) = (scores.xt[band], row[band]);
+        for (share, earlier) in shares.iter_mut().zip(removed) {
+            let loading = earlier.xt[band] / earlier.tt;
+            with_scores -= *share * earlier.xt[band];
+            with_itself -= loading * earlier.xt[band];
+            *share += weight * loading;
         }
+        scores.yt += weight * weight;
+        scores.tt += weight * (2.0 * with_scores + weight * with_itself);
+        add_scaled(&mut scores.xt, weight, row);
         let alpha = match criterion {
             _ if scores.tt <= 0.0 => 0.0,
             Criterion::Explained => scores.yt * scores.yt / scores.tt,
@@ -77,22 +92,20 @@ fn grow(xx: &[f64], xy: &[f64], criterion: Criterion) -> Option<(Round, Scores)>
         curve.push(alpha);
         // A band that an earlier round used up must not enter on its rounding error.
         if alpha > peak * (1.0 + EXHAUSTED) {
-            (best, peak, kept) = (scores.clone(), alpha, curve.len());
+            (best, peak, kept) = (Some((scores.clone(), shares.clone())), alpha, curve.len());
         }
     }
+    let (mut scores, shares) = best?;
+    for (share, earlier) in shares.into_iter().zip(removed) {
+        add_scaled(&mut scores.xt, -share, &earlier.xt);
+    }
     bands.truncate(kept);
-    (kept > 0).then_some((Round { bands, curve }, best))
+    Some((Round { bands, curve }, scores))
 }
 
-/// Steps 14 and 15: X becomes X - tp', with the loadings p = X't / t't.
-fn deflate(xx: &mut [f64], xy: &mut [f64], scores: &Scores) {
-    let rows = xx.chunks_exact_mut(xy.len());
-    for ((row, weight), product) in rows.zip(xy).zip(&scores.xt) {
-        let loading = product / scores.tt;
-        *weight -= loading * scores.yt;
-        for (value, other) in row.iter_mut().zip(&scores.xt) {
-            *value -= loading * other;
-        }
+fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += factor * value;
     }
 }
 

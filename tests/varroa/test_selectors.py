@@ -72,6 +72,16 @@ def test_covproc_is_algorithm_2(seed, criterion):
     assert_covproc_agrees(*smooth_spectra(seed), criterion)
 
 
+@given(st.integers(0, 10**6), st.sampled_from(["explained", "printed"]))
+def test_late_rounds_are_deflated_by_all_before(seed, criterion):
+    X, y = literal.standardised(*smooth_spectra(seed, bands=30))
+    expected = literal.covproc(X, y, 12, criterion)
+    rounds = covproc_rounds(CrossProducts(X.T @ X, X.T @ y, y @ y), 12, criterion=criterion)
+    for ours, (bands, alpha) in zip(rounds, expected, strict=True):
+        assert list(ours.numbers) == bands
+        np.testing.assert_allclose(ours.curve, alpha, rtol=1e-6)
+
+
 @pytest.mark.parametrize("source", ["simulated", "hysu-red-metal"])
 def test_both_agree_with_the_papers_algorithms_on_whole_spectra(source, request):
     cube, labels = calibration().cube, calibration().labels
