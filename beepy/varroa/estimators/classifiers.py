@@ -13,7 +13,7 @@ from beepy.cube import Cube
 from beepy.errors import InputError
 from beepy.label import Label
 from beepy.varroa.detectors import LabelledCube, detector_class
-from beepy.varroa.estimators.conventions import mite_class, seed_of
+from beepy.varroa.estimators.conventions import is_mite, seed_of
 
 _MOST_CLASSES = 250
 _BATCH_VALUES = 2**22
@@ -41,7 +41,7 @@ class _DetectorClassifier(ClassifierMixin, BaseEstimator):
         if not 2 <= (count := len(self.classes_)) <= _MOST_CLASSES:
             raise InputError(f"y has {count} class(es): give from 2 to {_MOST_CLASSES}.")
         settings = self.get_params()
-        mite = mite_class(self.classes_, np.bincount(members), settings.pop("mite"))
+        mite = members[is_mite(np.asarray(y), settings.pop("mite")).argmax()]
         seed = seed_of(settings.pop("random_state"))
         if self.classes_[mite] == Label.MITE and set(self.classes_.tolist()) <= {1, 2, 3, 4}:
             self._codes = self.classes_.astype(np.uint8)

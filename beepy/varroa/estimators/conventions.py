@@ -10,19 +10,19 @@ from beepy.errors import InputError
 from beepy.label import Label
 
 
-def mite_class(classes: np.ndarray, counts: np.ndarray, mite: Any) -> int:
-    """Return the place in ``classes`` of ``mite``; for None, of 1 or "mite", else of the rarest.
+def is_mite(y: np.ndarray, mite: Any) -> np.ndarray:
+    """Return where y is ``mite``; for None, where it is 1 or "mite", or else the rarest class.
 
-    >>> mite_class(np.array(["bee", "mite"]), np.array([1, 2]), None)
-    1
+    >>> is_mite(np.array(["mite", "bee", "mite"]), None).tolist()
+    [True, False, True]
     """
-    names = classes.tolist()
-    for name in (Label.MITE, "mite") if mite is None else (mite,):
-        if name in names:
-            return names.index(name)
+    for name in (Label.MITE.value, "mite") if mite is None else (mite,):
+        if np.ndim(name) == 0 and (found := y == name).any():
+            return found
+    classes, counts = np.unique(y, return_counts=True)
     if mite is not None:
-        raise InputError(f"mite is {mite!r}, but the classes of y are {names}.")
-    return int(counts.argmin())
+        raise InputError(f"mite is {mite!r}, but the classes of y are {classes.tolist()}.")
+    return y == classes[counts.argmin()]
 
 
 def seed_of(random_state: Any) -> int:

@@ -1,8 +1,9 @@
 """The two band selectors as transformers. They select on just the pixels that they are given."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,16 +13,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from beepy.errors import InputError
-from beepy.varroa.estimators.conventions import mite_class
-from beepy.varroa.selectors import selector
+from beepy.varroa.estimators.conventions import is_mite
+from beepy.varroa.selectors import Choice
 from beepy.varroa.selectors.candidates import too_close
-from beepy.varroa.selectors.covproc import Criterion
+from beepy.varroa.selectors.covproc import Criterion, covproc
 from beepy.varroa.selectors.products import CrossProducts
+from beepy.varroa.selectors.r2 import forward_r2
 
-_SHARED = ("count", "exclude", "spacing", "wavelengths", "scale", "mite")
 
-
-class _BandSelector(SelectorMixin, BaseEstimator):
+class _BandSelector(SelectorMixin, BaseEstimator, ABC):
     """Keeps ``count`` columns, none of ``exclude`` and no two closer than ``spacing``.
 
     ``spacing`` is in the units of ``wavelengths``, or else in columns. ``scale`` gives every column
@@ -34,7 +34,13 @@ class _BandSelector(SelectorMixin, BaseEstimator):
         rounds_: The columns of each COVPROC round.
     """
 
-    _method: ClassVar[str]
+    count: int
+    exclude: Sequence[int] | None
+    spacing: float
+    wavelengths: ArrayLike | None
+    scale: bool
+    mite: Any
+    bands_: np.ndarray
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose columns of (pixels, bands) spectra."""
@@ -47,27 +53,24 @@ class _BandSelector(SelectorMixin, BaseEstimator):
             ensure_all_finite=False,
             ensure_min_samples=2,
         )
-        settings = self.get_params()
-        count, exclude, spacing, wavelengths, scale, mite = map(settings.pop, _SHARED)
         columns = np.arange(spectra.shape[1])
-        places = columns if wavelengths is None else np.asarray(wavelengths)
-        if not (isinstance(count, Integral) and int(count) >= 1):
-            raise InputError(f"count is {count!r}: give a whole number from 1.")
+        places = columns if self.wavelengths is None else np.asarray(self.wavelengths)
+        if not (isinstance(self.count, Integral) and int(self.count) >= 1):
+            raise InputError(f"count is {self.count!r}: give a whole number from 1.")
         if places.shape != columns.shape:
             raise InputError(f"There are {places.size} wavelengths for {columns.size} columns.")
-        allowed = np.delete(columns, np.asarray(() if exclude is None else exclude, np.intp))
-        products = CrossProducts.of(spectra, _response(targets, mite))
-        if exclude is not None:
-            products = products.of_bands(allowed.tolist())
-        choice = selector(self._method)(
-            products.scaled() if scale else products,
-            count,
-            clashes=too_close(places[allowed], spacing, "X"),
-            **settings,
-        )
-        self.bands_, self.r2_ = allowed[choice.bands], np.array(choice.r2)
-        self.rounds_ = [allowed[list(round_.numbers)] for round_ in choice.rounds]
+        products = CrossProducts.of(spectra, _response(targets, self.mite))
+        if self.exclude is not None:
+            columns = np.delete(columns, np.asarray(self.exclude, np.intp))
+            products = products.of_bands(columns.tolist())
+        clashes = too_close(places[columns], self.spacing, "X")
+        choice = self._choose(products.scaled() if self.scale else products, clashes)
+        self.bands_, self.r2_ = columns[choice.bands], np.array(choice.r2)
+        self.rounds_ = [columns[list(round_.numbers)] for round_ in choice.rounds]
         return self
+
+    @abstractmethod
+    def _choose(self, products: CrossProducts, clashes: np.ndarray | None) -> Choice: ...
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
@@ -87,8 +90,6 @@ class R2Selector(_BandSelector):
     >>> R2Selector(2).fit(X, 2 * X[:, 4] - X[:, 1]).bands_.tolist()
     [4, 1]
     """
-
-    _method = "r2"
 
     def __init__(
         self,
@@ -111,6 +112,15 @@ class R2Selector(_BandSelector):
         self.scale = scale
         self.mite = mite
 
+    def _choose(self, products: CrossProducts, clashes: np.ndarray | None) -> Choice:
+        return forward_r2(
+            products,
+            self.count,
+            latent_variables=self.latent_variables,
+            start=self.start,
+            clashes=clashes,
+        )
+
 
 class CovprocSelector(_BandSelector):
     """Selection in rounds by covariance. The paper's is ``rounds=4, order=(3, 2)``.
@@ -119,8 +129,6 @@ class CovprocSelector(_BandSelector):
     >>> CovprocSelector(2).fit(X, 2 * X[:, 4] - X[:, 1]).bands_.tolist()
     [4, 1]
     """
-
-    _method = "covproc"
 
     def __init__(
         self,
@@ -145,9 +153,16 @@ class CovprocSelector(_BandSelector):
         self.scale = scale
         self.mite = mite
 
+    def _choose(self, products: CrossProducts, clashes: np.ndarray | None) -> Choice:
+        return covproc(
+            products,
+            self.count,
+            rounds=self.rounds,
+            order=self.order,
+            criterion=self.criterion,
+            clashes=clashes,
+        )
+
 
 def _response(y: np.ndarray, mite: Any) -> np.ndarray:
-    if y.dtype.kind == "f" and (y != y.round()).any():
-        return y
-    classes, counts = np.unique(y, return_counts=True)
-    return y == classes[mite_class(classes, counts, mite)]
+    return y if y.dtype.kind == "f" and (y != y.round()).any() else is_mite(y, mite)

@@ -29,20 +29,20 @@ def forward_r2(
     if start < 0 or (latent_variables is not None and latent_variables < 1):
         raise InputError("start cannot be negative, and latent_variables must be at least 1.")
     free, scaled = products.varying.copy(), products.scaled()
-    strength = np.abs(products.correlations)
+    strength = np.abs(scaled.xy)
     chosen: list[int] = []
     curve = []
     while len(chosen) < count and free.any():
-        candidates = np.flatnonzero(free)
+        candidates = free.nonzero()[0]
         if len(chosen) < start:
             candidates = candidates[[strength[candidates].argmax()]]
         if latent_variables is None or latent_variables > len(chosen):
-            explained = _least_squares(scaled, chosen, candidates)
+            explained = _least_squares(scaled, chosen)[candidates]
         else:
             explained = _simpls(products, chosen, candidates, latent_variables)
-        best = int(candidates[explained.argmax()])
-        chosen.append(best)
-        curve.append(float(explained.max() / (products.yy or 1)))
+        place = explained.argmax()
+        chosen.append(best := int(candidates[place]))
+        curve.append(float(explained[place]) / (products.yy or 1))
         free[best] = False
         if clashes is not None:
             free &= ~clashes[best]
@@ -53,26 +53,25 @@ def r2_after_each(products: CrossProducts, bands: list[int]) -> list[float]:
     """Return the least-squares R2 of the first band, the first two, and so on."""
     scaled = products.scaled()
     return [
-        float(_least_squares(scaled, bands[:place], np.array([band]))[0] / (products.yy or 1))
+        float(_least_squares(scaled, bands[:place])[band] / (products.yy or 1))
         for place, band in enumerate(bands)
     ]
 
 
-def _least_squares(
-    products: CrossProducts, chosen: list[int], candidates: np.ndarray
-) -> np.ndarray:
-    """Return TSS - RSS with each candidate, from its part that the chosen bands do not explain."""
-    xx, xy = products.xx, products.xy
-    # Not a Cholesky factor grown band by band: on smooth spectra it would pivot on rounding error.
-    rows = xx[chosen]
-    squares, directions = np.linalg.eigh(rows[:, chosen])
-    real = squares > _ROUNDING * squares.max(initial=0)
-    basis = directions[:, real] / np.sqrt(squares[real])
-    shared, fitted = rows[:, candidates].T @ basis, xy[chosen] @ basis
-    whole = xx[candidates, candidates]
-    left = whole - np.vecdot(shared, shared)
-    left[left <= _ROUNDING * whole] = np.inf
-    return fitted @ fitted + (xy[candidates] - shared @ fitted) ** 2 / left
+def _least_squares(products: CrossProducts, chosen: list[int]) -> np.ndarray:
+    """Return TSS - RSS with each band added, from its part that the chosen ones do not explain."""
+    left, xy, explained = products.xx.diagonal(), products.xy, 0.0
+    floor = _ROUNDING * left
+    if chosen:
+        # Not a Cholesky factor grown band by band: on smooth spectra it would pivot on rounding.
+        rows = products.xx.take(chosen, 0)
+        squares, directions = np.linalg.eigh(rows.take(chosen, 1))
+        unreal = squares.searchsorted(_ROUNDING * squares[-1], "right")
+        basis = directions[:, unreal:] / np.sqrt(squares[unreal:])
+        shared, fitted = rows.T @ basis, xy.take(chosen) @ basis
+        left, xy = left - np.vecdot(shared, shared), xy - shared @ fitted
+        explained = fitted @ fitted
+    return explained + xy * xy / np.where(left > floor, left, np.inf)
 
 
 def _simpls(
