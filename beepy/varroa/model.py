@@ -221,7 +221,7 @@ class Model:
         if bodies is not None and bodies.fill_the_picture:
             cautions.append(
                 "Bees, or a board of their colour, fill the picture, so no bees were counted. "
-                "Enter their number, or capture them on a white board."
+                "Enter their number and strike out loose mites, or capture them on a white board."
             )
         if unusable_share > 0.01:
             cautions.append(
