@@ -53,7 +53,7 @@ impl Moments {
         self
     }
 
-    /// The symmetric (bands, bands) matrix of summed products about the mean.
+    /// The symmetric (bands, bands) matrix of summed products about the mean; NaN of no pixels.
     pub fn scatter(&self) -> Vec<f64> {
         let bands = self.sums.len();
         let mut whole = vec![0.0; bands * bands];

@@ -19,6 +19,7 @@ pub struct Tile {
     lines: Vec<CacheLine>,
     starts: Vec<usize>,
     width: usize,
+    stride: usize,
 }
 
 /// Rows anywhere in `values`: those of a tile, or of a mapped file.
@@ -75,6 +76,7 @@ impl Tile {
             lines: vec![CacheLine([0.0; LANES]); rows * stride / LANES],
             starts: (0..rows).map(|row| row * stride).collect(),
             width,
+            stride,
         }
     }
 
@@ -96,7 +98,7 @@ impl Tile {
     /// Writes one vector to each row from `first`.
     #[inline(always)]
     pub fn store_column<S: Simd>(&mut self, vectors: &[S::f32s], first: usize, column: usize) {
-        let stride = self.width + LANES;
+        let stride = self.stride;
         let values = &mut bytemuck::cast_slice_mut(&mut self.lines)[first * stride + column..];
         for (row, &vector) in vectors.iter().enumerate() {
             store::<S>(vector, values, row * stride);
@@ -106,9 +108,8 @@ impl Tile {
     /// `N` rows from `first`.
     #[inline(always)]
     pub fn neighbours_mut<const N: usize>(&mut self, first: usize) -> [&mut [f32]; N] {
-        let stride = self.width + LANES;
-        let values = &mut bytemuck::cast_slice_mut(&mut self.lines)[first * stride..];
-        let mut rows = values.chunks_mut(stride);
+        let values = &mut bytemuck::cast_slice_mut(&mut self.lines)[self.starts[first]..];
+        let mut rows = values.chunks_mut(self.stride);
         std::array::from_fn(|_| rows.next().expect("rows within the tile"))
     }
 

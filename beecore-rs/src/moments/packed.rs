@@ -1,7 +1,7 @@
 //! A span less the shift, in squares of four bands by four pixels, with its sums.
 //!
-//! A vector that held one band would leave 16 lanes to add up after each product. One that held one
-//! pixel would waste work along the diagonal, and sum long runs in single precision.
+//! A vector that held one band would leave 16 lanes to add up after each product, and one that held
+//! one pixel would waste work along the diagonal. Each lane sums a quarter of a span in `f32`.
 
 use fearless_simd::{f32x4, prelude::*};
 use fearless_simd_macros::simd;
