@@ -35,7 +35,7 @@ class Engine:
     def moments(
         self, cube: StoredCube, shift: np.ndarray, targets: np.ndarray | None
     ) -> tuple[int, list[np.ndarray]]:
-        """Count usable pixels. With x = spectrum - shift, sum centred xx' (flat), x, x * target."""
+        """Count pixels. With x = spectrum - shift: scatter (flat), sums of x and x * target."""
 
     def kmeans(
         self, planes: np.ndarray, draws: np.ndarray, tolerance: float, iterations: int
@@ -44,8 +44,8 @@ class Engine:
 
     def covproc(
         self, xx: np.ndarray, xy: np.ndarray, rounds: int, printed: bool
-    ) -> list[tuple[list[int], list[float]]]:
-        """Return each round's bands and criterion curve, from float64 X'X and X'y."""
+    ) -> list[tuple[list[int], list[float], float]]:
+        """Return each round's bands, curve and least variance, from float64 X'X and X'y."""
 
     def kernel_matrix(
         self,

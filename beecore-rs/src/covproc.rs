@@ -21,6 +21,9 @@ pub enum Criterion {
 pub struct Round {
     pub bands: Vec<usize>,
     pub curve: Vec<f64>,
+    /// The least t't of any scores tried, as a share of that of uncorrelated bands. Rounding in
+    /// X'X counts for more by its inverse.
+    pub least_variance: f64,
 }
 
 /// Runs up to `rounds` rounds; fewer if X has nothing more to say about y.
@@ -71,6 +74,7 @@ fn grow(
     };
     let mut shares = vec![0.0; removed.len()];
     let (mut best, mut peak, mut kept) = (None, 0.0, 0);
+    let (mut uncorrelated, mut least_variance) = (0.0, f64::INFINITY);
     let mut curve = Vec::with_capacity(count);
     for &band in &bands {
         let (weight, row) = (xy[band], &xx[band * count..][..count]);
@@ -84,6 +88,8 @@ fn grow(
         scores.yt += weight * weight;
         scores.tt += weight * (2.0 * with_scores + weight * with_itself);
         add_scaled(&mut scores.xt, weight, row);
+        uncorrelated += weight * weight * row[band];
+        least_variance = least_variance.min(scores.tt / uncorrelated);
         let alpha = match criterion {
             _ if scores.tt <= 0.0 => 0.0,
             Criterion::Explained => scores.yt * scores.yt / scores.tt,
@@ -100,7 +106,14 @@ fn grow(
         add_scaled(&mut scores.xt, -share, &earlier.xt);
     }
     bands.truncate(kept);
-    Some((Round { bands, curve }, scores))
+    Some((
+        Round {
+            bands,
+            curve,
+            least_variance,
+        },
+        scores,
+    ))
 }
 
 fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {

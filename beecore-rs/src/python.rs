@@ -24,6 +24,7 @@ use crate::{kernel, machine, moments};
 type Floats<'py> = PyReadonlyArrayDyn<'py, f32>;
 type Indices<'py> = PyReadonlyArrayDyn<'py, usize>;
 type Out<'py, T> = PyReadwriteArrayDyn<'py, T>;
+type Round = (Vec<usize>, Vec<f64>, f64);
 type Vector<'py, T> = Bound<'py, PyArray1<T>>;
 
 impl From<Error> for PyErr {
@@ -205,7 +206,7 @@ impl Engine {
         xy: PyReadonlyArray1<f64>,
         rounds: usize,
         printed: bool,
-    ) -> PyResult<Vec<(Vec<usize>, Vec<f64>)>> {
+    ) -> PyResult<Vec<Round>> {
         let (xx, xy) = (xx.as_slice()?, xy.as_slice()?);
         let criterion = if printed {
             Criterion::Printed
@@ -215,7 +216,7 @@ impl Engine {
         let found = py.detach(|| covproc::covproc(xx, xy, rounds, criterion))?;
         Ok(found
             .into_iter()
-            .map(|round| (round.bands, round.curve))
+            .map(|round| (round.bands, round.curve, round.least_variance))
             .collect())
     }
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter1d
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import LinearRegression
 
@@ -10,7 +11,6 @@ from beepy import InputError, Label
 from beepy.varroa.estimators import CovprocSelector, R2Selector
 from beepy.varroa.selectors.covproc import covproc_rounds
 from beepy.varroa.selectors.products import CrossProducts
-from beepy.varroa.selectors.r2 import forward_r2
 from tests.varroa import literal_selectors as literal
 from tests.varroa.simulated import calibration
 
@@ -138,15 +138,45 @@ def test_bad_settings_are_named(selector, cause):
         selector.fit(*smooth_spectra(0))
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_r2_of_smooth_spectra_is_not_fed_by_rounding(seed):
+def smoothed_spectra(seed, pixels, width):
+    """So smooth that a few bands determine the others to within single precision."""
+    y = (np.arange(pixels) % 3 == 0) * 1.0
     rng = np.random.default_rng(seed)
-    peaks = np.exp(-((np.linspace(0, 1, 204) - np.linspace(0, 1, 12)[:, None]) ** 2) / 0.02)
-    amounts = rng.normal(size=(2000, 12))
-    X = amounts @ peaks + 1e-4 * rng.normal(size=(2000, 204))
-    y = (amounts[:, 3] + rng.normal(size=2000) > 1) * 1.0
-    choice = forward_r2(CrossProducts.of(X, y), 12)
-    chosen = X[:, choice.bands]
-    assert choice.r2[-1] == pytest.approx(
-        LinearRegression().fit(chosen, y).score(chosen, y), abs=0.01
-    )
+    noise = rng.normal(size=(pixels, 204)) + np.outer(y, rng.normal(size=204)) / 2
+    X = gaussian_filter1d(noise, width, axis=1)
+    return X + 1e-5 * rng.normal(size=X.shape), y
+
+
+@pytest.mark.parametrize("width", [10, 30, 100])
+@pytest.mark.parametrize("pixels", [60, 500, 2500])
+@pytest.mark.parametrize(
+    "selector", [R2Selector(12), CovprocSelector(12), CovprocSelector(12, order=[2, 1])]
+)
+def test_r2_of_smoothed_spectra_is_that_of_least_squares(selector, pixels, width):
+    X, y = smoothed_spectra(333, pixels, width)
+    X[:, 100] = 0.1
+    bands = selector.fit(X, y).bands_
+    assert 100 not in bands
+    firsts = [X[:, bands[: count + 1]] for count in range(len(bands))]
+    expected = [LinearRegression(tol=0).fit(first, y).score(first, y) for first in firsts]
+    np.testing.assert_allclose(selector.r2_, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_covproc_on_smoothed_spectra_is_algorithm_2(seed):
+    X, y = smoothed_spectra(seed, 500, 60)
+    expected = literal.covproc(*literal.standardised(X, y), 10)
+    rounds = covproc_rounds(CrossProducts.of(X, y).scaled(), 10)
+    assert [sorted(ours.numbers) for ours in rounds] == [sorted(bands) for bands, _ in expected]
+
+
+@pytest.mark.parametrize("selector", [R2Selector, CovprocSelector])
+def test_nothing_explains_a_constant_target(selector):
+    X, y = smooth_spectra(0, pixels=60)
+    assert not selector().fit(X, np.full_like(y, 0.1)).r2_.any()
+
+
+def test_a_missing_label_is_no_rival():
+    X, _ = smooth_spectra(0, pixels=60)
+    with pytest.raises(InputError, match="unlabelled"):
+        R2Selector().fit(X, np.array([None, "mite", "bee"] * 20))

@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from beepy.errors import InputError
+from beepy.threads import quiet_blas
 from beepy.varroa.estimators.conventions import is_mite
 from beepy.varroa.selectors import Choice
 from beepy.varroa.selectors.candidates import too_close
@@ -113,13 +114,14 @@ class R2Selector(_BandSelector):
         self.mite = mite
 
     def _choose(self, products: CrossProducts, clashes: np.ndarray | None) -> Choice:
-        return forward_r2(
-            products,
-            self.count,
-            latent_variables=self.latent_variables,
-            start=self.start,
-            clashes=clashes,
-        )
+        with quiet_blas():
+            return forward_r2(
+                products,
+                self.count,
+                latent_variables=self.latent_variables,
+                start=self.start,
+                clashes=clashes,
+            )
 
 
 class CovprocSelector(_BandSelector):
@@ -165,4 +167,6 @@ class CovprocSelector(_BandSelector):
 
 
 def _response(y: np.ndarray, mite: Any) -> np.ndarray:
+    if y.dtype == object and None in y.tolist():
+        raise InputError("Some of y is None. Leave unlabelled pixels out.")
     return y if y.dtype.kind == "f" and (y != y.round()).any() else is_mite(y, mite)

@@ -9,7 +9,7 @@ import numpy as np
 from beepy.errors import InputError
 from beepy.stored import engine
 from beepy.varroa.selectors import Choice, Round
-from beepy.varroa.selectors.products import CrossProducts
+from beepy.varroa.selectors.products import LEAST_VARIANCE, CrossProducts
 from beepy.varroa.selectors.r2 import forward_r2, r2_after_each
 
 Criterion = Literal["explained", "printed"]
@@ -60,7 +60,9 @@ def covproc_rounds(
     if not 1 <= rounds <= MOST_ROUNDS:
         raise InputError(f"There are {rounds} rounds: choose from 1 to {MOST_ROUNDS}.")
     found = engine().covproc(products.xx, products.xy, rounds, criterion == "printed")
-    return tuple(Round(tuple(numbers), tuple(curve)) for numbers, curve in found)
+    if products.in_double and any(variance < LEAST_VARIANCE for *_, variance in found):
+        return covproc_rounds(products.in_double(), rounds, criterion=criterion)
+    return tuple(Round(tuple(numbers), tuple(curve)) for numbers, curve, _ in found)
 
 
 def rank_bands(

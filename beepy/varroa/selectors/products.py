@@ -1,6 +1,8 @@
 """All that the selectors need to know of the labelled pixels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -8,14 +10,23 @@ import numpy as np
 from beepy.errors import InputError
 from beepy.varroa.passes import sums_with_targets
 
+# Single precision blurs the variance along any mix of scaled bands by about 1e-7.
+LEAST_VARIANCE = 2e-5
+_CHUNK_PIXELS = 1024
+
 
 @dataclass(frozen=True, eq=False)
 class CrossProducts:
-    """X'X, X'y and y'y of centred (pixels, bands) spectra X and their centred target y."""
+    """X'X, X'y and y'y of centred (pixels, bands) spectra X and their centred target y.
+
+    Attributes:
+        in_double: For sums in single precision, a function that makes them again in double.
+    """
 
     xx: np.ndarray
     xy: np.ndarray
     yy: float
+    in_double: Callable[[], "CrossProducts"] | None = None
 
     @classmethod
     def of(cls, spectra: np.ndarray, target: np.ndarray) -> Self:
@@ -25,12 +36,29 @@ class CrossProducts:
         [1.0, 0.0]
         """
         centred = target.astype(float)
+        centred -= centred[0]  # Or the mean's rounding would leave something of a constant.
         centred -= centred.mean()
-        pixels, _, xx, xy = sums_with_targets(spectra, centred)
+        pixels, mean, xx, xy = sums_with_targets(spectra, centred)
         if pixels < len(spectra):
             raise InputError("Some spectra hold NaN or infinity. Leave those pixels out.")
-        xy[xx.diagonal() <= 0] = 0
-        return cls(xx, xy, float(np.einsum("i,i", centred, centred)))
+        constant = xx.diagonal() <= 0
+        xy[constant], mean[constant] = 0, spectra[0, constant]
+        yy = float(np.einsum("i,i", centred, centred))
+        return cls(xx, xy, yy, cache(lambda: cls(*_double_sums(spectra, mean, centred), yy)))
+
+    def resolved(self) -> "CrossProducts":
+        """Return products that tell the bands apart: in double precision if these cannot.
+
+        They cannot if some bands all but determine another, as in smoothed spectra.
+        """
+        if self.in_double is None:
+            return self
+        variances = np.where(self.varying, self.xx.diagonal(), -1)
+        try:
+            np.linalg.cholesky(self.xx - np.diag(LEAST_VARIANCE * variances))
+        except np.linalg.LinAlgError:
+            return self.in_double()
+        return self
 
     @property
     def varying(self) -> np.ndarray:
@@ -48,8 +76,28 @@ class CrossProducts:
         scale = np.where(self.varying, self.xx.diagonal(), np.inf) ** -0.5
         xx = scale[:, np.newaxis] * scale
         xx *= self.xx
-        return type(self)(xx, self.xy * scale, self.yy)
+        return self._derived(xx, self.xy * scale, CrossProducts.scaled)
 
     def of_bands(self, bands: list[int]) -> Self:
         """Return the products of just these bands, in this order."""
-        return type(self)(self.xx.take(bands, 0).take(bands, 1), self.xy[bands], self.yy)
+        xx = self.xx.take(bands, 0).take(bands, 1)
+        return self._derived(xx, self.xy[bands], lambda products: products.of_bands(bands))
+
+    def _derived(
+        self, xx: np.ndarray, xy: np.ndarray, step: Callable[["CrossProducts"], "CrossProducts"]
+    ) -> Self:
+        in_double = self.in_double
+        return type(self)(xx, xy, self.yy, in_double and (lambda: step(in_double())))
+
+
+def _double_sums(
+    spectra: np.ndarray, mean: np.ndarray, centred: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return X'X and X'y, given a rough ``mean`` that is exact for constant bands."""
+    xx, xy, sums = np.zeros((len(mean), len(mean))), np.zeros(len(mean)), np.zeros(len(mean))
+    for start in range(0, len(spectra), _CHUNK_PIXELS):
+        chunk = spectra[start : start + _CHUNK_PIXELS] - mean
+        xx += chunk.T @ chunk
+        xy += centred[start : start + _CHUNK_PIXELS] @ chunk
+        sums += chunk.sum(axis=0)
+    return xx - np.outer(sums, sums) / len(spectra), xy

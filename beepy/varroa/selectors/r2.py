@@ -6,7 +6,8 @@ from beepy.errors import InputError
 from beepy.varroa.selectors import Choice
 from beepy.varroa.selectors.products import CrossProducts
 
-_ROUNDING = 3e-7  # The products have single precision: a smaller share of one is no signal.
+_ROUNDING = 1e-13  # Less variance than this along a mix of scaled bands is no signal.
+_EXHAUSTED = 3e-20  # Of the squared weights of the first latent variable.
 
 
 def forward_r2(
@@ -28,6 +29,7 @@ def forward_r2(
     """
     if start < 0 or (latent_variables is not None and latent_variables < 1):
         raise InputError("start cannot be negative, and latent_variables must be at least 1.")
+    products = products.resolved()
     free, scaled = products.varying.copy(), products.scaled()
     strength = np.abs(scaled.xy)
     chosen: list[int] = []
@@ -51,26 +53,28 @@ def forward_r2(
 
 def r2_after_each(products: CrossProducts, bands: list[int]) -> list[float]:
     """Return the least-squares R2 of the first band, the first two, and so on."""
-    scaled = products.scaled()
+    scaled = products.of_bands(bands).resolved().scaled()
     return [
-        float(_least_squares(scaled, bands[:place])[band] / (products.yy or 1))
-        for place, band in enumerate(bands)
+        float(_least_squares(scaled, list(range(place)))[place] / (products.yy or 1))
+        for place in range(len(bands))
     ]
 
 
 def _least_squares(products: CrossProducts, chosen: list[int]) -> np.ndarray:
-    """Return TSS - RSS with each band added, from its part that the chosen ones do not explain."""
+    """Return TSS - RSS with each scaled band added, from its part that the chosen ones miss."""
     left, xy, explained = products.xx.diagonal(), products.xy, 0.0
-    floor = _ROUNDING * left
+    floor = _ROUNDING
     if chosen:
         # Not a Cholesky factor grown band by band: on smooth spectra it would pivot on rounding.
         rows = products.xx.take(chosen, 0)
         squares, directions = np.linalg.eigh(rows.take(chosen, 1))
-        unreal = squares.searchsorted(_ROUNDING * squares[-1], "right")
+        unreal = squares.searchsorted(_ROUNDING)
         basis = directions[:, unreal:] / np.sqrt(squares[unreal:])
         shared, fitted = rows.T @ basis, xy.take(chosen) @ basis
         left, xy = left - np.vecdot(shared, shared), xy - shared @ fitted
         explained = fitted @ fitted
+        # The rounding in what is left of a band grows with its weights on the chosen ones.
+        floor = _ROUNDING * (1 + shared**2 @ (1 / squares[unreal:]))
     return explained + xy * xy / np.where(left > floor, left, np.inf)
 
 
@@ -84,7 +88,7 @@ def _simpls(
     sets = np.column_stack([np.tile(chosen, (len(candidates), 1)), candidates])
     xx, xy = products.xx[sets[:, :, None], sets[:, None, :]], products.xy[sets]
     weights, explained = xy.copy(), np.zeros(len(sets))
-    floor = _ROUNDING**3 * np.vecdot(xy, xy)
+    floor = _EXHAUSTED * np.vecdot(xy, xy)
     basis: list[np.ndarray] = []
     for _ in range(latent_variables):
         loadings = np.vecdot(xx, weights[:, None, :])
