@@ -10,10 +10,11 @@ use crate::source::{SPAN, Source, Span};
 use packed::{Packed, SIDE, pack};
 use products::{add_products, place};
 
-/// The most partial sums. They never follow the number of threads, or else the result would.
-const PARTS: usize = 32;
-/// With fewer spans, clearing and merging a part's sums would cost as much as a span or two.
-const LEAST_SPANS: usize = 10;
+/// Partial sums. They never follow the number of threads, or else the result would.
+const FEWEST_PARTS: usize = 4;
+const MOST_PARTS: usize = 32;
+/// Setting up and merging a part costs a fifth of a span, so more parts come only with this many.
+const PART_SPANS: usize = 10;
 
 /// Sums of `spectrum - shift`. Each span is summed in `f32`, and the spans in `f64`.
 pub struct Moments {
@@ -84,14 +85,15 @@ pub fn moments(
         "a target for each pixel",
     )?;
     let spans: Vec<Span> = source.spans(SPAN).collect();
-    Ok(in_halves(&spans, PARTS, &|spans| {
+    let parts = (spans.len() / PART_SPANS).clamp(FEWEST_PARTS, MOST_PARTS);
+    Ok(in_halves(&spans, parts, &|spans| {
         sum_spans(level, source, spans, shift, targets)
     }))
 }
 
 /// Sums up to `parts` equal runs of spans on all threads, and merges them two by two.
 fn in_halves(spans: &[Span], parts: usize, sum: &(impl Fn(&[Span]) -> Moments + Sync)) -> Moments {
-    if parts == 1 || spans.len() < 2 * LEAST_SPANS {
+    if parts == 1 || spans.len() == 1 {
         return sum(spans);
     }
     let (first, second) = spans.split_at(spans.len() / 2);
