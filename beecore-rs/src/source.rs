@@ -149,7 +149,7 @@ impl<'a> Source<'a> {
             0
         };
         Reader {
-            tile: Tile::new(self.group_height(), self.stream_width()),
+            tile: Tile::new(self.group_height(GROUP), self.stream_width()),
             spectra: vec![0.0; spectra],
             starts: Vec::new(),
         }
@@ -159,8 +159,7 @@ impl<'a> Source<'a> {
     /// `GROUP`, or all if whole spectra are read.
     #[inline(always)]
     pub fn groups(&self, height: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let count = self.bands.len();
-        let height = if self.by_pixel { count } else { height };
+        let (count, height) = (self.bands.len(), self.group_height(height));
         (0..count)
             .step_by(height)
             .map(move |first| first..count.min(first + height))
@@ -176,9 +175,7 @@ impl<'a> Source<'a> {
         turns: Range<usize>,
         reader: &'r mut Reader,
     ) -> Rows<'r> {
-        let bands = self.order[turns.clone()].iter().copied();
-        let ahead = &self.ahead[turns.clone()];
-        if let Some(rows) = self.borrow(span, bands, ahead, &mut reader.starts) {
+        if let Some(rows) = self.borrow(span, turns.clone(), &mut reader.starts) {
             return rows;
         }
         let rows = turns.clone().zip(0..);
@@ -273,11 +270,11 @@ impl<'a> Source<'a> {
         runs.try_for_each(|(places, out)| self.gather(level, places, out))
     }
 
-    fn group_height(&self) -> usize {
+    fn group_height(&self, wanted: usize) -> usize {
         if self.by_pixel {
             self.bands.len()
         } else {
-            GROUP
+            wanted
         }
     }
 
@@ -325,26 +322,26 @@ impl<'a> Source<'a> {
         (of_band(gain), of_band(offset))
     }
 
-    /// These bands' rows in the file, if they can be used just as they are.
+    /// A group's rows in the file, if they can be used just as they are.
     #[inline(always)]
     fn borrow<'r>(
         &'r self,
         span: Span,
-        bands: impl Iterator<Item = usize>,
-        ahead: &'r [isize],
+        turns: Range<usize>,
         starts: &'r mut Vec<usize>,
     ) -> Option<Rows<'r>> {
         let plain = self.layout.strides[1] == 4 && self.correction.is_empty();
         let values = self.floats().filter(|_| plain)?;
         starts.clear();
-        starts.extend(bands.map(|band| self.place(span.line, span.start, self.bands[band]) / 4));
+        let start = |&band: &usize| self.place(span.line, span.start, self.bands[band]) / 4;
+        starts.extend(self.order[turns.clone()].iter().map(start));
         // A row's padding is whatever follows it in the file, so the very last one may have none.
         let padded = span.width.next_multiple_of(BLOCK);
         let inside = starts.iter().all(|start| start + padded <= values.len());
         inside.then_some(Rows {
             values,
             starts,
-            ahead,
+            ahead: &self.ahead[turns],
         })
     }
 }

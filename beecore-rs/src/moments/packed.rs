@@ -78,6 +78,7 @@ impl Packed {
                 simd,
                 row,
                 run,
+                shifts,
                 #[inline(always)]
                 |at, _| {
                     let pixels = &spectra[at * SIDE * pitch + row * SIDE..];
@@ -88,8 +89,7 @@ impl Packed {
                         let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
                         for (i, &vector) in [low.0, low.1, high.0, high.1].iter().enumerate() {
                             let at = band * SIDE + i * lanes;
-                            let shift = load(simd, shifts.as_flattened(), at);
-                            store::<S>(vector - shift, squares.as_flattened_mut(), at);
+                            store::<S>(vector, squares.as_flattened_mut(), at);
                         }
                     }
                     squares
@@ -110,19 +110,16 @@ impl Packed {
     ) {
         let start = |band: usize| starts[band.min(starts.len() - 1)];
         let bands = [0, 1, 2, 3].map(|band| &values[start(band)..].as_chunks().0[..run.count]);
-        let shift = self.shifts[row];
         self.rewrite(
             simd,
             row,
             run,
+            [self.shifts[row]],
             #[inline(always)]
             |at, _| {
                 let mut square = [0.0; SQUARE];
                 for (side, band) in square.as_chunks_mut::<SIDE>().0.iter_mut().zip(bands) {
                     *side = band[at];
-                }
-                for (value, shift) in square.iter_mut().zip(shift) {
-                    *value -= shift;
                 }
                 [square]
             },
@@ -149,21 +146,25 @@ impl Packed {
             }
         }
         self.sums.fill([[0.0; SQUARE]; 2]);
+        let (run, no_shift) = (Run { first: 0, count }, [[0.0; SQUARE]]);
         for row in 0..self.bands.div_ceil(SIDE) {
-            self.rewrite(simd, row, Run { first: 0, count }, |_, square| [square]);
+            self.rewrite(simd, row, run, no_shift, |_, square| [square]);
         }
         let pixels = &self.left_out.as_flattened()[..self.width];
         pixels.iter().filter(|pixel| pixel.is_nan()).count()
     }
 
-    /// Replaces a run of squares in `R` rows, with zeros for the pixels left out, and adds the new
-    /// ones to the sums. `new` is given the place in the run, and the old square of the first row.
+    /// Replaces a run of squares in `R` rows by `new` less `shifts`, with zeros for the pixels left
+    /// out, and adds them to the sums.
+    ///
+    /// `new` is given the place in the run, and the old square of the first row.
     #[inline(always)]
     fn rewrite<S: Simd, const R: usize>(
         &mut self,
         simd: S,
         row: usize,
         run: Run,
+        shifts: [Square; R],
         new: impl Fn(usize, Square) -> [Square; R],
     ) {
         let totals: &mut [[Square; 2]; R] =
@@ -180,7 +181,8 @@ impl Packed {
             for r in 0..R {
                 let [sum, weighted] = &mut sums[r];
                 for i in (0..SQUARE).step_by(S::f32s::LEN) {
-                    let values = kept.select(load(simd, &squares[r], i), S::f32s::splat(simd, 0.0));
+                    let values = load(simd, &squares[r], i) - load(simd, &shifts[r], i);
+                    let values = kept.select(values, S::f32s::splat(simd, 0.0));
                     store::<S>(values, &mut rows[r][at], i);
                     store::<S>(load(simd, sum, i) + values, sum, i);
                     store::<S>(
