@@ -35,7 +35,7 @@ class Engine:
     def moments(
         self, cube: StoredCube, shift: np.ndarray, targets: np.ndarray | None
     ) -> tuple[int, list[np.ndarray]]:
-        """Count pixels. With x = spectrum - shift: scatter (flat), sums of x and x * target."""
+        """Count usable pixels; sum their scatter (flat), x = spectrum - shift, and x * target."""
 
     def kmeans(
         self, planes: np.ndarray, draws: np.ndarray, tolerance: float, iterations: int
