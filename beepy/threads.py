@@ -2,7 +2,8 @@
 
 import os
 import sys
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -47,13 +48,15 @@ def govern_opencv() -> None:
         os.register_at_fork(before=stop, after_in_parent=resume, after_in_child=resume)
 
 
-def quiet_blas() -> AbstractContextManager[Any]:
+@contextmanager
+def quiet_blas() -> Iterator[None]:
     """Keep NumPy's linear algebra on the calling thread.
 
-    After each call OpenBLAS's own threads spin for about 0.1 s, which halves the speed of a pass
-    of the Rust core that follows. Matrices of bands by bands gain nothing from them.
+    After each call OpenBLAS's own threads spin for about 0.1 s, which halves the speed of the
+    pass of the Rust core or the slide that follows. Small matrices gain nothing from them.
     """
-    return _blas().limit(limits=1)
+    with _blas().limit(limits=1):
+        yield
 
 
 @cache

@@ -95,14 +95,14 @@ def _search(picture: np.ndarray, networks: Networks, pool: ThreadPoolExecutor) -
     scales = list(finder.scales(picture.shape))
     # The small scales are cheap, so they are shared out at once, needed or not.
     small = [scale for scale in scales if picture.size * scale**2 < _SMALL_PIXELS]
-    ahead = list(pool.map(lambda scale: finder.propose(pyramid, scale, networks), small))
+    ahead = pool.map(lambda scale: finder.propose(pyramid, scale, networks), small)
     for scale in scales:
         # A doubtful sighting must not end the search before the real wings come into scale.
         sure = [Frame.of(sighting.points) for sighting in found if sighting.logit > SURE]
         if sure and min(frame.size for frame in sure) * scale > 1.15 * FINDER_SIZES[1]:
             break
         known = _Places(sure)
-        frames = ahead.pop(0) if ahead else finder.propose(pyramid, scale, networks)
+        frames = next(ahead) if scale in small else finder.propose(pyramid, scale, networks)
         proposals = [frame for frame in frames if known.add(frame)]
         found += filter(None, pool.map(lambda frame: sight(picture, frame, networks), proposals))
     distinct = _Places([])
