@@ -20,6 +20,7 @@ from beepy.io.sheets import NamedRow, NoHeaderError, read_sheet, sheet_bytes
 from beepy.io.text import decimal
 from beepy.io.tps import Specimen, read_tps, tps_bytes
 from beepy.language import N_, _
+from beepy.threads import quiet_blas
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".tps")
 MISSING_LANDMARKS = N_("missing landmarks")
@@ -93,7 +94,8 @@ def read_landmarks(path: str | os.PathLike[str]) -> list[Wing]:
         raise InputError(_("{path}: the file holds no landmarks.").format(path=path))
     for count in counts:
         _check_count(file, count)
-    wings = checked_wings(wings)
+    with quiet_blas():
+        wings = checked_wings(wings)
     if sum(wing.reason == NOT_A_FOREWING for wing in wings) > sum(wing.used for wing in wings):
         message = _(
             "{path}: the landmarks do not fit a honey bee's forewing. They must be in IdentiFly's "

@@ -14,6 +14,7 @@ from beepy.forewing.wing import CnnCall, Wing
 from beepy.io.landmarks import checked_wings
 from beepy.language import _
 from beepy.progress import Progress, silent
+from beepy.threads import quiet_blas
 from beepy.wings.cnn.voting import colony_vote, judge_calls
 from beepy.wings.colony import Colony
 from beepy.wings.files.grouping import (
@@ -90,6 +91,7 @@ def identify(
     return judge_files(read, name, judging)
 
 
+@quiet_blas()
 def judge(
     wings: Iterable[Wing],
     *,

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from threadpoolctl import ThreadpoolController
 
 import beepy
 from beepy.wings import export_files, identify, indices, judge, propose_colonies
@@ -55,3 +56,16 @@ def test_a_blank_slide_has_too_few_wings(tmp_path):
     found = identify([path])
     assert (found.verdict, found.wings, list(found.inputs)) == ("too few wings", (), [str(path)])
     assert "No forewing" in found.sentence
+
+
+def test_a_verdict_wakes_no_threads_that_would_spin_through_the_next_slide(colony, monkeypatch):
+    eigh, threads = np.linalg.eigh, []
+
+    def counting(matrix):
+        threads.append(min(each["num_threads"] for each in blas.info()))
+        return eigh(matrix)
+
+    monkeypatch.setattr(np.linalg, "eigh", counting)
+    with (blas := ThreadpoolController().select(user_api="blas")).limit(limits=2):
+        judge(colony.wings)
+    assert set(threads) == {1}

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from beepy.forewing.shapes import MEAN_FOREWING
-from beepy.threads import quiet_blas
 from beepy.wings.morphometry.ancestry import MOST_IN_A_CROSS, Ancestry, Likelihoods, Share
 from beepy.wings.morphometry.discriminant import normalised
 from beepy.wings.morphometry.lineages import are_lineages
@@ -101,7 +100,6 @@ class Verdict:
         return self.shares[0] if self.shares else None
 
 
-@quiet_blas()
 def judge_landmarks(
     landmarks: ArrayLike,
     reference: Reference,
