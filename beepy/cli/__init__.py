@@ -1,5 +1,6 @@
 """The ``beepy`` command. Each command imports its libraries when it runs, so that help is quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -33,6 +34,7 @@ def _options(
 def main() -> None:
     """Run the command; bad input exits with status 2 and one plain message."""
     gc.set_threshold(100_000)  # By default, a large sheet's rows are searched again and again.
+    atexit.register(gc.freeze)  # Nor need every library be searched on the way out.
     for stream in (sys.stdout, sys.stderr):
         # Redirected on Windows, they would use a code page that lacks most names' letters.
         if isinstance(stream, io.TextIOWrapper):
