@@ -44,6 +44,11 @@ def test_mites_that_have_nothing_in_common_fail_the_check():
     assert "was not shown" in fitted.warnings[0]
 
 
+def test_brightness_gets_a_try_where_the_unlabelled_things_waver():
+    values, labels = dabbed([8 * BOARD] * 4, np.linspace(1.5, 3, 12)[:, None] * BOARD)
+    assert calibrate(values, labels).detect(values).margin == (4, 0, 0)
+
+
 def faint(*shares):
     """What a sound model finds among specks that are such shares of a mite's score."""
     fitted = calibrate(*dabbed([MITE] * 4))
@@ -57,7 +62,8 @@ def faint(*shares):
     [
         ([1] + [0.36] * 3, (1, 0, 3), True),
         ([1] + [0.36] * 2, (1, 0, 2), False),
-        ([1] * 3 + [0.36] * 4, (3, 0, 4), False),
+        ([1] * 3 + [0.36] * 3, (3, 0, 3), False),
+        ([1] * 3 + [0.36] * 4, (3, 0, 4), True),
         ([1] * 3 + [0.52] * 7, (3, 7, 0), True),
         ([1] * 3 + [0.52] * 6, (3, 6, 0), False),
         ([1] * 7 + [0.52] * 7, (7, 7, 0), False),

@@ -8,7 +8,7 @@
    shape. The calibration sets how much size counts, and the threshold.
 4. What is unlike all that the calibration showed, or far too large, is unknown debris.
 
-Where that errs on the calibration's own labels, brightness gets a try as evidence.
+Where that errs or wavers on the calibration's own pictures, brightness gets a try as evidence.
 """
 
 from collections.abc import Sequence
@@ -54,10 +54,11 @@ _SUSPECT, _LIKELY = 0.4, 0.7  # Of a usual mite's score; for what the strokes le
 _THRESHOLDS = np.geomspace(0.26, 1, 40)
 _USUAL_THRESHOLD, _THRESHOLD_SPREAD = 0.42, 0.25
 _SHARPNESS = 10  # A score within about a tenth of a threshold counts partly on either side.
+_LEEWAY = 5  # The same on another picture, where scores move by about a fifth.
 _BULK_WEIGHTS, _BULK_COST = np.linspace(0, 1, 5), 1.5
 _RECURRING = 2  # So many false mites on its own labels earn a try with them as a class.
 _F1_SOFTNESS = 0.03  # Settings that score this much worse have 1/e of the say.
-_WORTH_A_CHANGE = 0.05  # In F1, for another way of whitening.
+_WORTH_A_CHANGE = 0.05  # In F1 or firmness, for another way of whitening.
 
 
 class _Glance(NamedTuple):
@@ -75,6 +76,20 @@ class Survey(NamedTuple):
     scores: np.ndarray
     unknown: np.ndarray
     things: np.ndarray
+
+
+class _Merit(NamedTuple):
+    """The F1 on a calibration's own labels, and how clear of the threshold its things lie.
+
+    Strokes are nearly always got right, so there the firmness decides between equal F1s.
+    """
+
+    f1: float
+    firmness: float
+
+    def beats(self, other: Self) -> bool:
+        gain, firmer = np.subtract(self, other)
+        return gain > _WORTH_A_CHANGE or (gain >= 0 and firmer > _WORTH_A_CHANGE)
 
 
 class _Evidence(NamedTuple):
@@ -151,8 +166,8 @@ class ObjectFinder:
                 completed = [first._complete(example) for example in examples]
             others = [labels > 1 for labels in completed]
             plain = solve(others)._tune(examples, completed)
-            score, wrong = plain._mistakes(examples)
-            if (to_beat := score.f1 + _WORTH_A_CHANGE) >= 1:
+            merit, score, wrong = plain._review(examples)
+            if not _Merit(1, 1).beats(merit):
                 return plain
             trials = []
             if score.false_alarms >= _RECURRING:
@@ -160,8 +175,8 @@ class ObjectFinder:
                 trials.append(solve(others, lookalikes))
             trials.append(solve(others, dark=_UNDIVIDED))
             tuned = [trial._tune(examples, completed) for trial in trials]
-            f1 = [trial._mistakes(examples)[0].f1 for trial in tuned]
-            return tuned[np.argmax(f1)] if max(f1) > to_beat else plain
+            merits = [trial._review(examples)[0] for trial in tuned]
+            return tuned[merits.index(max(merits))] if max(merits).beats(merit) else plain
 
     def survey(self, cube: Cube) -> Survey:
         """Return all that one pass over the cube tells."""
@@ -258,11 +273,19 @@ class ObjectFinder:
         sized = replace(sized, bulk=bulk, likeness=max(likeness, 0.01))
         return sized._weigh(pooled, found, count, np.concatenate(false), np.concatenate(unlabelled))
 
-    def _mistakes(self, examples: Sequence[LabelledCube]) -> tuple[Score, list[np.ndarray]]:
-        """Return the score on these labels, and masks of the false mites."""
-        pairs = [(self.predict(cube) == Label.MITE.value, labels) for cube, labels in examples]
-        wrong = [found & (at > 1) & not_near(at == Label.MITE.value) for found, at in pairs]
-        return sum((score_objects(*pair) for pair in pairs), Score()), wrong
+    def _review(self, examples: Sequence[LabelledCube]) -> tuple[_Merit, Score, list[np.ndarray]]:
+        """Return the merit, the score on these labels, and masks of the false mites."""
+        score, wrong, things = Score(), [], []
+        for cube, labels in examples:
+            seen = self.survey(cube)
+            found = seen.class_map == Label.MITE.value
+            score += score_objects(found, labels)
+            wrong.append(found & (labels > 1) & not_near(labels == Label.MITE.value))
+            things += list(seen.things) if are_strokes(labels) else []
+        odds = (np.clip(things, 0, None) / self.threshold) ** _LEEWAY
+        chances = odds / (1 + odds)
+        wavering = 2 * chances @ (1 - chances) / (chances.sum() or 1)
+        return _Merit(score.f1, max(0, 1 - wavering)), score, wrong
 
     def _weigh(
         self,
