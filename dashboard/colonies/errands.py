@@ -16,7 +16,6 @@ from dashboard.shell import (
     open_tab,
     propose_colony,
     proposed_colony,
-    turn_away,
     workspace,
 )
 
@@ -62,8 +61,7 @@ def _count_board(records: Records, colony: Colony | None) -> None:
         if st.button(_("Go on with it"), type="primary"):
             _open_board(draft, owner)
         if st.button(_("Discard it, and count a new board")):
-            turn_away(routing.PHOTOS)
-            waiting.clear()
+            clear_uploads(routing.PHOTOS)
             draft.clear()
             _open_board(draft, colony)
 

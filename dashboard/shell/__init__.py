@@ -26,6 +26,6 @@ from dashboard.shell.picking import (
 )
 from dashboard.shell.tables import Mark, text_table
 from dashboard.shell.text import answer, heading, heading_with_corner, literal, plot_text, tone
-from dashboard.shell.uploading.arrivals import Upload, is_arriving, turn_away
+from dashboard.shell.uploading.arrivals import Upload, is_arriving
 from dashboard.shell.uploading.zone import clear_uploads, held_uploads, together, uploads
 from dashboard.shell.visitors import Workspace, is_alone, is_officer, workspace

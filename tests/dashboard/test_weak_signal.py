@@ -114,6 +114,19 @@ def test_one_colonys_sample_is_never_taken_for_the_next_ones(member, tmp_path):
     expect(page.get_by_role("button", name="Bring back the file")).to_be_visible()
     expect(card).to_have_count(0)
 
+    page.route("**/upload?*at=1*", lambda route: late.append(route), times=1)
+    scans = [
+        write_csv(tmp_path / f"{bee}.csv", simulate(bee)) for bee in ("mellifera", "ligustica")
+    ]
+    upload(page, "Scans of wings", *scans)
+    expect(page.get_by_text("Sending ligustica.csv (2/2)")).to_be_visible()
+    page.go_back()
+    page.get_by_role("button", name="Send wings").first.click()
+    expect(page.get_by_text("Scans of wings, or landmark files")).to_be_visible()
+    late[1].continue_()
+    expect(page.get_by_role("button", name="Bring back 3 files")).to_be_visible()
+    expect(card).to_have_count(0)
+
 
 def test_streamlits_own_words_are_translated(member):
     page = member(locale="de")

@@ -38,13 +38,14 @@ class _Batch:
     size: int
     files: dict[int, Upload | Exception] = field(default_factory=dict)
     taken: bool = False
+    aside: bool = False
 
 
-def arrived(zone: str) -> list[Upload | Exception]:
+def arrived(zone: str, *, aside: bool = False) -> list[Upload | Exception]:
     """Return, once, each file of the batches that are complete, or why it was not stored."""
     found = []
     for batch in list(_batches(zone).values()):
-        if len(batch.files) == batch.size and not batch.taken:
+        if len(batch.files) == batch.size and not batch.taken and batch.aside == aside:
             batch.taken = True
             found += [batch.files[index] for index in range(batch.size)]
     return found
@@ -52,13 +53,13 @@ def arrived(zone: str) -> list[Upload | Exception]:
 
 def is_arriving(zone: str) -> bool:
     """Say whether files are on their way, or wait for the drop zone to be drawn."""
-    return not all(batch.taken for batch in list(_batches(zone).values()))
+    return not all(batch.taken or batch.aside for batch in list(_batches(zone).values()))
 
 
-def turn_away(zone: str) -> None:
-    """See that those files never reach the drop zone."""
+def set_aside(zone: str) -> None:
+    """See that those files arrive only ``aside``."""
     for batch in list(_batches(zone).values()):
-        batch.taken = True
+        batch.aside = True
 
 
 def _batches(zone: str) -> dict[str, _Batch]:

@@ -14,7 +14,7 @@ from beepy.serving.gate import UPLOAD_PATH, upload_mib
 from dashboard.shell.editors import editor
 from dashboard.shell.messages import show_error
 from dashboard.shell.text import literal
-from dashboard.shell.uploading.arrivals import MOST_AT_ONCE, Upload, arrived
+from dashboard.shell.uploading.arrivals import MOST_AT_ONCE, Upload, arrived, set_aside
 from dashboard.shell.visitors import is_officer, workspace
 
 _component = cache(editor)
@@ -26,7 +26,8 @@ def held_uploads(key: str) -> list[Upload]:
 
 
 def clear_uploads(key: str) -> None:
-    """Empty a drop zone, which then offers to bring its files back."""
+    """Empty a drop zone, also of files on their way. It then offers to bring them back."""
+    set_aside(key)
     if held := held_uploads(key):
         workspace().state[f"cleared {key}"], held[:] = list(held), []
 
@@ -97,6 +98,7 @@ def together(files: Sequence[Upload]) -> Path:
 
 def _list(held: list[Upload], key: str) -> None:
     cleared: list[Upload] = workspace().state.setdefault(f"cleared {key}", [])
+    cleared += [late for late in arrived(key, aside=True) if isinstance(late, Upload)]
 
     def remove(upload: Upload) -> None:
         held[:] = [other for other in held if other != upload]
