@@ -55,12 +55,19 @@ def quiet_blas() -> Iterator[None]:
     After each call OpenBLAS's own threads spin for about 0.1 s, which halves the speed of the
     pass of the Rust core or the slide that follows. Small matrices gain nothing from them.
     """
-    with _blas().limit(limits=1):
+    # Only what this call lowers is restored, so calls that overlap cannot leave it at one.
+    lowered = {each: count for each in _blas() if (count := each.get_num_threads()) > 1}
+    for library in lowered:
+        library.set_num_threads(1)
+    try:
         yield
+    finally:
+        for library, count in lowered.items():
+            library.set_num_threads(count)
 
 
 @cache
-def _blas() -> Any:
+def _blas() -> list[Any]:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
