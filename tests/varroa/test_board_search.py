@@ -13,6 +13,7 @@ from beepy.varroa.boards.finding.detector import SHIPPED, Detector
 from beepy.varroa.boards.finding.estimate import Estimate, estimate
 from beepy.varroa.boards.finding.scale import agreed_length, length_from_dpi
 from beepy.varroa.boards.finding.search import search_picture, size_at
+from beepy.varroa.boards.finding.survey import Survey
 from beepy.varroa.boards.finding.views import WHITE, Pyramid
 from beepy.wings.finding.networks import SHIPPED as WING_NETWORKS
 
@@ -66,7 +67,8 @@ def test_the_scale_and_the_mites_are_found(board, factor):
 def test_a_rough_size_finds_what_the_exact_one_finds(board, given):
     rough, exact = (search_picture(board.picture, mite_size=size) for size in (given, 22))
     assert (rough.mite_size, rough.size_from) == (given, "given")
-    np.testing.assert_allclose(rough.probabilities[:16], exact.probabilities[:16], atol=0.15)
+    np.testing.assert_allclose(rough.probabilities[:14], exact.probabilities[:14], atol=0.15)
+    assert abs(estimate(rough.probabilities).count - estimate(exact.probabilities).count) <= 1
     assert abs(np.median(rough.features[:10, 2])) < 0.1
 
 
@@ -143,7 +145,23 @@ def test_a_real_tray_from_too_far_is_coarse_though_no_mite_is_plain(real_data):
     """A guard, not a score: the rule was made after seeing this photo."""
     (photo,) = (real_data / "boards/coarse").glob("*.jpg")
     search = search_picture(read_picture(photo, colour=True))
-    assert (search.fault, search.mite_size < 10) == ("coarse", True)
+    assert (search.fault, search.closer > 1.6) == ("coarse", True)
+
+
+@pytest.mark.parametrize(
+    ("mites", "crumbs", "fault"),
+    [(0, 11, "coarse"), (0, 14, "blank"), (2, 9, "coarse"), (2, 11, "blank")],
+)
+def test_in_a_blank_picture_fine_crumbs_are_believed_sooner_without_mites(
+    board, monkeypatch, mites, crumbs, fault
+):
+    picture = np.full((800, 800, 3), 230, np.uint8)
+    for index, (x, y) in enumerate(board.mites[:mites].astype(int)):
+        patch = board.picture[y - 20 : y + 20, x - 20 : x + 20]
+        picture[300:340, 200 * index + 200 : 200 * index + 240] = patch
+    surveyed = Survey(covered=0.1, debris=0.5, length=crumbs)
+    monkeypatch.setattr("beepy.varroa.boards.finding.search.survey", lambda *_: surveyed)
+    assert search_picture(picture).fault == fault
 
 
 def test_a_white_tray_with_nothing_but_mites_is_counted(board):
@@ -173,15 +191,15 @@ def test_a_tap_beside_a_mite_measures_it_and_one_on_nothing_does_not(board):
 def test_a_doubtful_candidate_is_judged_by_the_company_it_keeps():
     plain, doubtful = [8, 3, 0.3, 1.5, 0.5, 0.1], np.array([1, 1, 0.3, 1.5, 0.5, 0.1])
 
-    def logit(change=0, mites=30, length=20, blur=0.15):
-        return in_company(
-            np.array([doubtful + change, *[plain] * mites]), length, blur, 5000 * length**2
-        )[0]
+    def logit(change=0, mites=30, crumbs=30, length=20, blur=0.15):
+        company = [plain] * mites + [doubtful - 3 * np.eye(6)[0]] * crumbs
+        return in_company(np.array([doubtful + change, *company]), length, blur)[0]
 
     assert logit() > logit(mites=0) + 2
+    assert logit(mites=5, crumbs=2) > 1 > -1 > logit(mites=5, crumbs=200)
     assert min(logit(length=12), logit(blur=0.28)) > logit() + 0.2
     assert logit(-0.3 * np.eye(6)[2]) < logit() - 1
-    assert logit(-0.3 * np.eye(6)[4]) < logit() - 1
+    assert logit(-0.3 * np.eye(6)[4]) < logit() - 0.4
     assert logit(-0.4 * np.eye(6)[3]) < logit() - 1
     assert logit(0.4 * np.eye(6)[3]) == pytest.approx(logit(), abs=0.1)
     assert logit(-np.eye(6)[2] - np.eye(6)[3], mites=2) > np.log(LEAST_PROBABILITY)

@@ -10,6 +10,7 @@ from beepy.varroa.boards.finding.detector import SHIPPED, Detector
 from beepy.varroa.boards.finding.search import search_picture
 from beepy.varroa.boards.finding.views import WHITE
 from beepy.varroa.boards.training.boards import prepare
+from beepy.varroa.boards.training.camera import photograph
 from beepy.varroa.boards.training.labels import read_labels
 from beepy.varroa.boards.training.recipe import train_detector
 from beepy.varroa.boards.training.scenes import Scene, Studio
@@ -111,14 +112,35 @@ def test_strewn_crumbs_leave_a_mite_to_be_seen(drawn):
     assert blues[:, 16:32, 16:32].mean(axis=(1, 2)).min() > 0.97
 
 
-def test_paint_colours_the_board_and_not_the_mite(drawn):
-    studio = Studio(prepare(read_labels(drawn)), np.random.default_rng(0), sprites=2)
-    pixels = np.ones((48, 48, 3), np.float32)
+def test_paint_colours_the_board_and_not_the_mite():
+    rng, pixels = np.random.default_rng(0), np.ones((48, 48, 3), np.float32)
     pixels[12:36, 12:36] = 0.35, 0.15, 0.1
-    photos = np.array([studio.photograph(Scene(pixels, 24), 48) for _ in range(200)]) / WHITE
+    photos = np.array([photograph(rng, pixels, 24, 48) for _ in range(200)]) / WHITE
     on_blue = photos[photos[:, 3, 3, 2] > 1.5 * photos[:, 3, 3, 0]]
     assert len(on_blue) >= 5
     assert (on_blue[:, 24, 24, 0] > on_blue[:, 24, 24, 2]).all()
+
+
+def test_some_photos_are_smeared_one_way_and_none_is_moved():
+    rng, pixels = np.random.default_rng(0), np.ones((49, 49, 3), np.float32)
+    pixels[23:26, 23:26] = 0
+    y, x = np.mgrid[-6:7, -6:7]
+    drawn_out, middles = [], []
+    for _ in range(200):
+        green = photograph(rng, pixels, 24, 49)[18:31, 18:31, 1].astype(float)
+        dot = green < (green.min() + np.median(green)) / 2
+        narrow, wide = np.linalg.eigvalsh(np.cov(x[dot], y[dot]))
+        drawn_out.append(wide > 2 * narrow)
+        middles.append((x[dot].mean(), y[dot].mean()))
+    assert 20 <= sum(drawn_out) <= 70
+    assert np.percentile(np.abs(middles), 95) < 0.5
+
+
+def test_some_photos_of_a_bare_board_show_the_creases_of_a_film():
+    rng, bare = np.random.default_rng(0), np.ones((48, 48, 3), np.float32)
+    coarse = np.array([photograph(rng, bare, 24, 48)[..., 1] for _ in range(200)])
+    coarse = coarse.reshape(200, 8, 6, 8, 6).mean(axis=(2, 4))
+    assert 8 <= (np.ptp(coarse, axis=(1, 2)) > 15).sum() <= 40
 
 
 def test_a_trained_file_stands_in_for_the_shipped_one(drawn):

@@ -53,7 +53,7 @@ def find_candidates(
     found = found[np.argsort(-found[:, 4], kind="stable")]
     found = found[apart(found, length)]
     features = np.column_stack([found[:, [4, 3]], np.log2(found[:, 2] / length), found[:, 5:]])
-    features[:, 0] = in_company(features, length, blur, pyramid.levels[0][..., 0].size)
+    features[:, 0] = in_company(features, length, blur)
     order = np.argsort(-features[:, 0], kind="stable")
     order = order[sigmoid(features[order, 0]) >= LEAST_PROBABILITY]
     return Candidates(found[order, :2], features[order].astype(np.float32))
@@ -64,24 +64,30 @@ def plainness(judge: np.ndarray, proposer: np.ndarray) -> np.ndarray:
     return sigmoid(judge + 0.8 * proposer - 4)
 
 
-def in_company(features: np.ndarray, length: float, blur: float, pixels: int) -> np.ndarray:
-    """Return the logits that allow for the picture's plain mites: their number, size and colour.
+def in_company(features: np.ndarray, length: float, blur: float) -> np.ndarray:
+    """Return the logits that allow for what else the picture holds.
 
-    They also allow for the networks' doubt of short and blurred mites. The weights come from a
-    logistic regression on ten photos that a trial fit had not seen: shrunk, blurred, paled, on
-    painted boards, with most mites taken out, and with the sizes upset as a tilted phone would.
+    The prior odds are those of its plain mites against its look-alikes, so a doubtful thing is a
+    mite on a clean sheet and a crumb on a dirty one. The plain mites also set the size and colour,
+    and the networks' doubt of short and blurred mites is made up for.
+
+    The weights come from a logistic regression on ten photos that a trial fit had not seen: shrunk,
+    blurred, paled, darkened, on painted boards, with most mites or most debris taken out, and with
+    the sizes upset as a tilted phone would.
     """
     judge, proposer, octaves, darkness, redness, _yellowness = features.T
     plain = plainness(judge, proposer)
     trust, share = plain.sum() / (plain.sum() + 2), plain / (plain.sum() + 1e-9)
-    crowding = np.log(min(1000 * plain.sum() * length**2 / pixels, 30) + 0.1)
+    both = judge + 0.8 * proposer
+    lookalikes = sigmoid(both + 4) @ sigmoid(3 - both)
+    prior = np.log((plain.sum() + 1) / (lookalikes + 4))
     odd_size = np.minimum((octaves - trust * share @ octaves) ** 2, 0.1)
     paler = trust * np.clip(share @ darkness - darkness, 0, 0.5)
     odd_colour = trust * np.minimum(abs(redness - share @ redness), 0.25)
     short, soft = np.log2(20 / np.clip(length, 11, 20)), np.clip(blur, 0.12, 0.3) - 0.12
-    picture = 0.82 * crowding + 0.38 * short + 10.3 * soft - 2.01
-    logits = 0.73 * judge + 0.4 * proposer + picture
-    logits -= 33.9 * odd_size + 4.85 * paler + 5.4 * odd_colour
+    picture = 1.5 * prior + 1.4 * short + 9.85 * soft + 1
+    logits = 0.77 * judge + 0.4 * proposer + picture
+    logits -= 39 * odd_size + 4.95 * paler + 2.2 * odd_colour
     # A young mite is unlike its company. What the judge believes in must stay in the review.
     return np.maximum(logits, -3.5 - np.logaddexp(0, -judge))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 # Another camera or other debris moves all logits together, which no number of mites averages out.
-_SHIFTS = {-1: -1.5, 1: 2.0}
+_SHIFTS = {-1: -2.5, 1: 2.0}
 _HIDDEN = 0.15  # The share of mites that lie under debris or look like none.
 
 
@@ -36,7 +36,7 @@ def estimate(probabilities: np.ndarray) -> Estimate:
 
     Examples:
         >>> estimate(np.array([0.99, 0.99, 0.9, 0.4, 0.05]))
-        Estimate(count=3, low=2, high=6)
+        Estimate(count=3, low=1, high=6)
     """
     chances = np.asarray(probabilities, float)
 

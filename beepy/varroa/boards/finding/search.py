@@ -20,6 +20,8 @@ from beepy.varroa.boards.finding.views import PROPOSER_MITE, Pyramid
 DOUBTS = ("no_board", "blank")  # The faults that a mite disproves.
 LEAST_SIZE = 10.0  # In pixels. A shorter mite has no outline to tell it from a crumb.
 _GOOD_SIZE = 20.0
+# Crumbs can suggest a quarter too much, which is allowed for where no mite speaks against them.
+_LEAST_BY_CRUMBS = {"mites": LEAST_SIZE, "debris": 1.25 * LEAST_SIZE}
 # Slides of wings have under 0.4, everyday photos up to 0.65, and most boards over 0.8.
 _SOME_DEBRIS, _MUCH_DEBRIS = 0.4, 0.7
 _SPARSE = 0.2  # A clean sheet with some handwriting has less on it.
@@ -91,7 +93,7 @@ def search_picture(
     found = find_candidates(detector, pyramid, max(length, 8), edges, odd_sized)
     probabilities = sigmoid(found.features[:, 0])
     fault = _fault(length, edges, surveyed, probabilities, size_from)
-    if fault == "blank" and size_from in ("mites", "debris") and surveyed.length < LEAST_SIZE:
+    if fault == "blank" and surveyed.length < _LEAST_BY_CRUMBS.get(size_from, 0):
         # Too few mites bear the scale out, so the crumbs are believed.
         fault, size_from, mite_size, length = "coarse", "debris", surveyed.length, surveyed.length
     closer = round(_GOOD_SIZE / length, 1) if fault == "coarse" else None

@@ -9,8 +9,9 @@ from beepy.progress import Progress
 from beepy.varroa.boards.finding.proposals import propose
 from beepy.varroa.boards.finding.views import JUDGE_MITE, PATCH, WHITE
 from beepy.varroa.boards.training.boards import Board
+from beepy.varroa.boards.training.camera import log_uniform
 from beepy.varroa.boards.training.descent import descend, forward
-from beepy.varroa.boards.training.scenes import Studio, log_uniform
+from beepy.varroa.boards.training.scenes import Studio
 
 # Of a batch: real mites, mites laid on debris, real debris, drawn decoys.
 _KINDS = np.repeat(["real", "laid", "debris", "decoy"], [10, 14, 32, 8])

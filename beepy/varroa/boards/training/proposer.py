@@ -8,8 +8,9 @@ from torch.nn import functional
 from beepy.progress import Progress
 from beepy.varroa.boards.finding.views import PROPOSER_MITE, STRIDE
 from beepy.varroa.boards.training import networks
+from beepy.varroa.boards.training.camera import log_uniform
 from beepy.varroa.boards.training.descent import descend, forward
-from beepy.varroa.boards.training.scenes import Studio, log_uniform
+from beepy.varroa.boards.training.scenes import Studio
 
 _SIDE = 80
 _CENTRES = np.arange(_SIDE // STRIDE) * STRIDE + (STRIDE - 1) / 2

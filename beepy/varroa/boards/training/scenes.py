@@ -1,4 +1,4 @@
-"""Squares of real boards with more laid on them, as another camera would have seen them."""
+"""Squares of real boards with more laid on them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,26 +8,14 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from beepy.varroa.boards.finding.views import WHITE, light_on
+from beepy.varroa.boards.finding.views import WHITE
 from beepy.varroa.boards.training import drawing
 from beepy.varroa.boards.training.boards import Board, outline
+from beepy.varroa.boards.training.camera import hidden_share, photograph
 
 _INKS = np.array(
     [(0.1, 0.15, 0.55), (0.08, 0.08, 0.1), (0.75, 0.12, 0.12), (0.1, 0.45, 0.25), (0.45,) * 3]
 )
-# Boards are also yellow, wooden, blue, green or bare metal.
-_PAINTS = np.array([(1, 0.85, 0.15), (1, 0.75, 0.45), (0.2, 0.5, 1), (0.4, 1, 0.5), (1, 1, 1)])
-_WAX = np.array([0.95, 0.85, 0.6])
-
-
-def log_uniform(rng: Generator, low: float, high: float) -> float:
-    """Draw a number of which each doubling is equally likely."""
-    return float(low * (high / low) ** rng.random())
-
-
-def _cover(pixels: np.ndarray, depth: float) -> np.ndarray:
-    """Return how much of the board is hidden, if what is darker by ``depth`` hides it all."""
-    return ((1 - pixels.min(axis=2, keepdims=True)) / depth).clip(0, 1)
 
 
 @dataclass
@@ -117,7 +105,7 @@ class Studio:
         )
         layers = [self.scene(*self.anywhere(), scene.length, side) for _ in range(5)]
         for layer in sorted(layers, key=lambda layer: cv2.mean(layer.pixels)[2]):
-            cover = _cover(layer.pixels, 0.45)
+            cover = hidden_share(layer.pixels, 0.45)
             if not layer.mites and cover[middle, middle].mean() <= hidden:
                 scene.pixels = layer.pixels + (1 - cover) * (scene.pixels - 1)
                 return
@@ -152,41 +140,5 @@ class Studio:
         scene.pixels *= 1 - cover * (1 - _INKS[rng.integers(len(_INKS))].astype(np.float32))
 
     def photograph(self, scene: Scene, side: int) -> np.ndarray:
-        """Return a scene on another board, in other light, through another lens and JPEG."""
-        rng, pixels, paint = self.rng, scene.pixels, np.ones(3, np.float32)
-        grey = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-        vivid = log_uniform(rng, 0.55, 1.5)
-        pixels = cv2.addWeighted(pixels, vivid, grey, 1 - vivid, 0)
-        if rng.random() < 0.5:
-            hue, strength, shade = rng.choice(_PAINTS), rng.random(), rng.uniform(0.55, 1)
-            paint = (shade * hue**strength * np.exp(rng.normal(0, 0.05, 3))).astype(np.float32)
-            pixels = pixels - (1 - _cover(pixels, rng.uniform(0.45, 0.9))) * (1 - paint)
-        if (blur := rng.uniform(-0.3, 0.7 + 0.03 * scene.length)) > 0.3:
-            pixels = cv2.GaussianBlur(pixels, (0, 0), blur)
-        if rng.random() < 0.35:  # Phones sharpen.
-            amount = rng.uniform(0.3, 1.3)
-            soft = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.8, 2))
-            pixels = cv2.addWeighted(pixels, 1 + amount, soft, -amount, 0)
-        noise = rng.standard_normal((*pixels.shape[:2], 1), np.float32) * rng.uniform(0, 0.02)
-        exposed = np.clip((pixels + noise) * WHITE, 0, 255).astype(np.uint8)
-        exposed = cv2.LUT(exposed, self._tones(paint))
-        if rng.random() < 0.6:
-            quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 96))]
-            jpeg = cv2.imencode(".jpg", exposed[..., ::-1], quality)[1]
-            exposed = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB))
-        return cv2.resize(exposed, (side, side))
-
-    def _tones(self, paint: np.ndarray) -> np.ndarray:
-        """Return 256 tones for each channel: a camera's curve, and then the levelling."""
-        rng = self.rng
-        tone = np.vstack([paint, np.arange(256)[:, None].repeat(3, 1) / WHITE])
-        # A phone takes a part of the board's colour for that of the light.
-        tone = (tone / paint ** rng.uniform(0, 0.4)) ** log_uniform(rng, 0.7, 1.4)
-        gain = np.exp(rng.normal(0, 0.07, 3) + rng.uniform(-0.2, 0.6))
-        tone = tone * gain / (1 + (gain - 1) * np.minimum(tone, 1))
-        haze = max(0, rng.uniform(-0.15, 0.22))
-        tone = haze + (1 - haze) * tone
-        # Crumbs that are lighter than the board pass for it.
-        light = light_on(np.maximum(tone[0], rng.uniform(0, 1) * _WAX))
-        tone = tone[1:] / light * np.exp(rng.normal(0, 0.07) + rng.normal(0, 0.025, 3))
-        return np.clip(tone * WHITE, 0, 255).astype(np.uint8)[:, None]
+        """Return a scene as another camera would have seen it, ``side`` pixels wide."""
+        return photograph(self.rng, scene.pixels, scene.length, side)

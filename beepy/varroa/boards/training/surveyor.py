@@ -10,8 +10,9 @@ from torch import nn
 
 from beepy.progress import Progress
 from beepy.varroa.boards.finding.views import TILE, TILE_MITES, WHITE, Pyramid
+from beepy.varroa.boards.training.camera import log_uniform
 from beepy.varroa.boards.training.descent import descend, forward
-from beepy.varroa.boards.training.scenes import Scene, Studio, log_uniform
+from beepy.varroa.boards.training.scenes import Scene, Studio
 
 _NO_DEBRIS = np.eye(len(TILE_MITES) + 1, dtype=np.float32)[-1]
 
