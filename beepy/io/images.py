@@ -170,7 +170,7 @@ def _opened(path: str | os.PathLike[str], page: int = 0) -> Iterator[list[Page]]
             if paged := next(filter(start, _PAGED), None):
                 reader = resolve_name(_PAGED[paged])
             elif plugin := next(filter(start, _PLUGINS), None):
-                reader = partial(single.pages, plugin=_PLUGINS[plugin])
+                reader = partial(single.pages, plugin=_PLUGINS[plugin], most_pixels=MOST_PIXELS)
             else:
                 message = _("{path}: not a picture. Save it as JPEG, PNG, TIFF or HEIC.")
                 raise InputError(message.format(path=path))

@@ -96,10 +96,10 @@ def test_a_phone_jpeg_with_a_second_frame_is_one_page(tmp_path):
     assert len(list(read_pages(tmp_path / "a.jpg"))) == 1
 
 
-@pytest.mark.parametrize("suffix", ["tif", "png", "jpg"])
+@pytest.mark.parametrize("suffix", ["tif", "png", "jpg", "webp"])
 def test_pillows_limit_is_left_to_the_host(tmp_path, monkeypatch, recwarn, suffix):
     assert Image.MAX_IMAGE_PIXELS < images.MOST_PIXELS / 5
-    Image.fromarray(RAMP).save(tmp_path / f"a.{suffix}")
+    Image.fromarray(RAMP).save(tmp_path / f"a.{suffix}", lossless=True)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
     monkeypatch.setattr(page, "STRIP_PIXELS", 1000)
     close(read_picture(tmp_path / f"a.{suffix}"), RAMP, 3)

@@ -1,5 +1,7 @@
 """Formats of one picture, which Pillow reads."""
 
+import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -12,11 +14,28 @@ from PIL.ExifTags import IFD, Base
 
 from beepy.io.pages.page import Page, eight_bits, in_strips, white_level
 
+_LIMIT = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_LIMIT.acquire, after_in_parent=_LIMIT.release, after_in_child=_LIMIT.release
+    )
+
 
 @contextmanager
-def pages(file: IO[bytes], plugin: str) -> Iterator[list[Page]]:
-    """Yield the one page. `Image.open` would apply Pillow's pixel limit, which is the host's."""
-    with resolve_name(plugin)(file) as image:
+def pages(file: IO[bytes], plugin: str, most_pixels: int) -> Iterator[list[Page]]:
+    """Yield the one page.
+
+    Pillow has one pixel limit for the whole program, which a large scan exceeds. Ours stands in for
+    it only while the header is read.
+    """
+    reader = resolve_name(plugin)
+    with _LIMIT:
+        hosts, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, most_pixels
+        try:
+            opened = reader(file)
+        finally:
+            Image.MAX_IMAGE_PIXELS = hosts
+    with opened as image:
         tags = _tags(image)
         dpi = image.info.get("dpi")
         if image.format == "JPEG" and not image.info.get("jfif_unit"):  # Pillow takes X for both.
