@@ -282,8 +282,7 @@ class ObjectFinder:
             score += score_objects(found, labels)
             wrong.append(found & (labels > 1) & not_near(labels == Label.MITE.value))
             things += list(seen.things) if are_strokes(labels) else []
-        odds = (np.clip(things, 0, None) / self.threshold) ** _LEEWAY
-        chances = odds / (1 + odds)
+        chances = _passing(np.clip(things, 0, None) / self.threshold, _LEEWAY)
         wavering = 2 * chances @ (1 - chances) / (chances.sum() or 1)
         return _Merit(score.f1, max(0, 1 - wavering)), score, wrong
 
@@ -301,7 +300,7 @@ class ObjectFinder:
             scores = replace(self, bulk_weight=weight)._judge(evidence)
             likely = unlabelled & (scores > _LIKELY)
             hits, alarms = (
-                (1 - 1 / (1 + (part[:, None] / _THRESHOLDS) ** _SHARPNESS)).sum(axis=0)
+                _passing(part[:, None] / _THRESHOLDS, _SHARPNESS).sum(axis=0)
                 for part in (scores[found], scores[false | (unlabelled & ~likely)])
             )
             hits += likely.sum()
@@ -399,6 +398,11 @@ class ObjectFinder:
 
     def _white(self, spectra: np.ndarray) -> np.ndarray:
         return clutter.times(_divided(spectra, self.dark) - self.mean, self.whitening)
+
+
+def _passing(ratios: np.ndarray, sharpness: float) -> np.ndarray:
+    """Return how far scores count as over a threshold, from their ratios to it."""
+    return 1 - 1 / (1 + ratios**sharpness)
 
 
 def _divided(spectra: np.ndarray, dark: float) -> np.ndarray:

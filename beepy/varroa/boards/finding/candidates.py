@@ -61,7 +61,11 @@ def find_candidates(
 
 def plainness(judge: np.ndarray, proposer: np.ndarray) -> np.ndarray:
     """Return nearly 1 for what both networks' logits call a mite firmly, and else nearly 0."""
-    return sigmoid(judge + 0.8 * proposer - 4)
+    return sigmoid(_joint_logit(judge, proposer) - 4)
+
+
+def _joint_logit(judge: np.ndarray, proposer: np.ndarray) -> np.ndarray:
+    return judge + 0.8 * proposer
 
 
 def in_company(features: np.ndarray, length: float, blur: float) -> np.ndarray:
@@ -78,7 +82,7 @@ def in_company(features: np.ndarray, length: float, blur: float) -> np.ndarray:
     judge, proposer, octaves, darkness, redness, _yellowness = features.T
     plain = plainness(judge, proposer)
     trust, share = plain.sum() / (plain.sum() + 2), plain / (plain.sum() + 1e-9)
-    both = judge + 0.8 * proposer
+    both = _joint_logit(judge, proposer)
     lookalikes = sigmoid(both + 4) @ sigmoid(3 - both)
     prior = np.log((plain.sum() + 1) / (lookalikes + 4))
     odd_size = np.minimum((octaves - trust * share @ octaves) ** 2, 0.1)
