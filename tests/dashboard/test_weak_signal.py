@@ -1,6 +1,7 @@
 """A member at the apiary: the signal comes and goes, and the phone drops a page that has slept."""
 
 from functools import partial
+from hashlib import sha256
 
 import pytest
 from playwright.sync_api import expect
@@ -74,7 +75,7 @@ def test_what_is_typed_outlives_the_page_and_is_saved_once(member, shared_server
     assert entry.result.note == "Still typing"
 
 
-def test_one_colonys_sample_is_never_taken_for_the_next_ones(member, tmp_path):
+def test_one_colonys_sample_is_never_taken_for_the_next_ones(member, shared_server, tmp_path):
     def set_out(errand, index):
         go_to(page, "Colonies")
         page.get_by_role("button", name=errand).nth(index).click()
@@ -118,13 +119,17 @@ def test_one_colonys_sample_is_never_taken_for_the_next_ones(member, tmp_path):
     scans = [
         write_csv(tmp_path / f"{bee}.csv", simulate(bee)) for bee in ("mellifera", "ligustica")
     ]
-    upload(page, "Scans of wings", *scans)
-    expect(page.get_by_text("Sending ligustica.csv (2/2)")).to_be_visible()
+    (blocked := tmp_path / "blocked.csv").write_text("A file lies where its folder should go.")
+    (stored, *_) = shared_server.scratch.rglob("scan.csv")
+    (stored.parents[1] / sha256(blocked.read_bytes()).hexdigest()[:24]).touch()
+    upload(page, "Scans of wings", *scans, blocked)
+    expect(page.get_by_text("Sending ligustica.csv (2/3)")).to_be_visible()
     page.go_back()
     page.get_by_role("button", name="Send wings").first.click()
     expect(page.get_by_text("Scans of wings, or landmark files")).to_be_visible()
     late[1].continue_()
     expect(page.get_by_role("button", name="Bring back 3 files")).to_be_visible()
+    expect(page.get_by_text("A file could not be read or written")).to_be_visible()
     expect(card).to_have_count(0)
 
 

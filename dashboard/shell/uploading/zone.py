@@ -50,15 +50,21 @@ def uploads(
     with st.container(gap="xxsmall", key=f"zone-{key}"):
         st.markdown(label, help=help, width="content")
         _zone(key, multiple=multiple, folders=folders and is_officer())
-        found = arrived(key)
-        for error in (each for each in found if isinstance(each, Exception)):
-            show_error(error)
-        if new := [each for each in found if isinstance(each, Upload)]:
+        if new := _stored(arrived(key)):
             held[:] = dict.fromkeys(held + new) if multiple else new[-1:]
         if listed:
+            cleared: list[Upload] = workspace().state.setdefault(f"cleared {key}", [])
+            cleared += _stored(arrived(key, aside=True))
             with st.container(horizontal=True, vertical_alignment="center"):
-                _list(held, key)
+                _list(held, cleared, key)
     return list(held)
+
+
+def _stored(found: list[Upload | Exception]) -> list[Upload]:
+    """Return the files that were stored, and show why any other was not."""
+    for error in (each for each in found if isinstance(each, Exception)):
+        show_error(error)
+    return [each for each in found if isinstance(each, Upload)]
 
 
 def _zone(key: str, **options: bool) -> None:
@@ -96,10 +102,7 @@ def together(files: Sequence[Upload]) -> Path:
     return folder
 
 
-def _list(held: list[Upload], key: str) -> None:
-    cleared: list[Upload] = workspace().state.setdefault(f"cleared {key}", [])
-    cleared += [late for late in arrived(key, aside=True) if isinstance(late, Upload)]
-
+def _list(held: list[Upload], cleared: list[Upload], key: str) -> None:
     def remove(upload: Upload) -> None:
         held[:] = [other for other in held if other != upload]
 
