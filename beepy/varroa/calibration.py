@@ -156,6 +156,11 @@ def _warnings(
             "The calibration is poor: of {targets} mites that it was not shown, it finds only "
             "{hits}. Label more mites."
         ).format(hits=check.recovered, targets=check.held_out)
+    elif check and check.swings:
+        yield _(
+            "The calibration is poor: what it finds hangs on which mites are labelled. Label more "
+            "mites, of every shade."
+        )
     elif check and check.wavers:
         yield _(
             "The calibration is poor: {count} other things in its pictures look nearly like mites. "

@@ -1,7 +1,8 @@
 """Check a calibration in ways that can fail, as a score on its own strokes cannot.
 
 Unlabelled finds may be true mites. But where a model tells mites from the rest, few things score
-near its threshold; and it finds a labelled mite that it was not shown.
+near its threshold; it finds a labelled mite that it was not shown; and what it finds does not hang
+on a single dab.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,7 +21,7 @@ from beepy.varroa.scoring import are_strokes, number_blobs
 
 POOR_F1 = 0.8
 _FEWEST_MITES, _FOLDS = 3, 4
-_LEAST_RECALL = 0.2
+_LEAST_RECALL, _MOST_SWING = 0.2, 0.25
 _NEAR = 0.2  # Of the way from the threshold down to the picture's median score.
 _FEW_BORDERLINE, _BORDERLINE_SHARE = 7, 0.6  # The share is of the clear mites.
 _NEAR_MISSES_PER_ALARM = 4  # On other bees and boards, one in so many is taken to pass.
@@ -41,6 +42,7 @@ class Check:
     Attributes:
         held_out: How many labelled mites were left out of a calibration in turn; strokes only.
         recovered: How many of those it then found.
+        swing: The other things that it then found, on average, for each of the model's finds.
         clear: Its finds that are labelled mites, or unlabelled and nearly as mite-like.
         borderline: The unlabelled things that score near its threshold, on either side.
         false_per_bee: The false mites that a verdict allows for on each bee.
@@ -49,6 +51,7 @@ class Check:
 
     held_out: int
     recovered: int
+    swing: float
     clear: int
     borderline: int
     false_per_bee: float
@@ -60,9 +63,19 @@ class Check:
         return self.recovered < _LEAST_RECALL * self.held_out
 
     @property
+    def swings(self) -> bool:
+        """Whether its count hangs on which mites happen to be labelled."""
+        return self.swing > _MOST_SWING
+
+    @property
     def wavers(self) -> bool:
         """Whether too much of its own pictures is neither clearly mite nor clearly not."""
         return self.borderline > max(_FEW_BORDERLINE, _BORDERLINE_SHARE * self.clear)
+
+    @property
+    def fails(self) -> bool:
+        """Whether it forgets, swings or wavers."""
+        return self.forgets or self.swings or self.wavers
 
     @classmethod
     def of(
@@ -132,10 +145,10 @@ def _sort(detector: Detector, picture: OwnPicture, area: float) -> tuple[int, in
 
 def _hold_out(
     fit: Callable[[list[LabelledCube]], Detector], pictures: Sequence[OwnPicture]
-) -> tuple[int, int]:
-    """Return how many mites were held out, a quarter at a time, and how many were found again."""
+) -> tuple[int, int, float]:
+    """Hold out the mites, a quarter at a time. Return their number, those found, and the swing."""
     if not all(are_strokes(labels) for (_, labels), _, _ in pictures if Label.MITE.value in labels):
-        return 0, 0
+        return 0, 0, 0
     numbered, count = [], 0
     for (_, labels), mites, _ in pictures:
         dabs = labels == Label.MITE.value
@@ -146,8 +159,8 @@ def _hold_out(
         numbered.append(numbers)
         count += len(names)
     if count < _FEWEST_MITES:
-        return 0, 0
-    recovered = 0
+        return 0, 0, 0
+    recovered = finds = others = 0
     for fold in range(min(count, _FOLDS)):
         held = [(numbers > 0) & ((numbers - 1) % _FOLDS == fold) for numbers in numbered]
         rest = [
@@ -156,8 +169,11 @@ def _hold_out(
         ]
         with suppress(InputError):  # Then they stay unfound.
             detector = fit(rest)
-            for (cube, _), numbers, out in zip(rest, numbered, held, strict=True):
+            for ((cube, _), mites, _), numbers, out in zip(pictures, numbered, held, strict=True):
                 if out.any():
-                    found = out & (detector.predict(cube) == Label.MITE.value)
-                    recovered += len(np.unique(numbers[found]))
-    return count, recovered
+                    found = detector.predict(cube) == Label.MITE.value
+                    recovered += len(np.unique(numbers[found & out]))
+                    blobs, owners = number_blobs(found)
+                    others += blobs - len(np.unique(owners[found & mites]))
+                    finds += number_blobs(mites)[0]
+    return count, recovered, others / max(finds, 1)

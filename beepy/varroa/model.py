@@ -81,7 +81,7 @@ class Model(Saveable):
     def poor(self) -> bool:
         """Whether it fails its ``check`` or has an F1 under 0.8, so that it gives no verdict."""
         check = self.check
-        return self.score.f1 < POOR_F1 or bool(check and (check.forgets or check.wavers))
+        return self.score.f1 < POOR_F1 or bool(check and check.fails)
 
     @property
     def threshold(self) -> float:

@@ -44,6 +44,16 @@ def test_mites_that_have_nothing_in_common_fail_the_check():
     assert "was not shown" in fitted.warnings[0]
 
 
+@pytest.mark.parametrize("method", ["auto", "lda"])
+@pytest.mark.parametrize(("specks", "poor"), [(1, False), (5, True)])
+def test_finds_that_hang_on_one_dab_fail_the_check(method, specks, poor):
+    shares = np.array([1, 1, 0.5, 0.5, *[0.36 if method == "lda" else 0.39] * specks])[:, None]
+    mixed = shares * MITE + (1 - shares) * BOARD
+    fitted = calibrate(*dabbed(mixed[:4], mixed[4:]), method)
+    assert (fitted.check.forgets, fitted.check.wavers, fitted.poor) == (False, False, poor)
+    assert any("which mites are labelled" in line for line in fitted.warnings) == poor
+
+
 def test_brightness_gets_a_try_where_the_unlabelled_things_waver():
     values, labels = dabbed([8 * BOARD] * 4, np.linspace(1.5, 3, 12)[:, None] * BOARD)
     assert calibrate(values, labels).detect(values).margin == (4, 0, 0)
