@@ -97,6 +97,7 @@ def refusals(detector: Detector) -> None:
         "A tray from too far": sorted((BOARDS / "coarse").glob("*.jpg")),
         "Slides of wings": sorted((wings / "slides").glob("*.jpg")),
         "Photos of one wing": sorted((wings / "mottled-paper").glob("*.jpg")),
+        "More of them": sorted([*wings.glob("photos/*.jpg"), *wings.glob("six-lines/*/*.jpg")]),
     }
     groups = {
         name: ((read_picture(path, colour=True), picture_tags(path).dpi) for path in paths)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 # Another camera or other debris moves all logits together, which no number of mites averages out.
-_SHIFTS = {-1: -2.5, 1: 2.0}
+# docs/methods/boards.md says how these were measured.
+_SHIFTS = {-1: -4.0, 1: 2.0}
 _HIDDEN = 0.15  # The share of mites that lie under debris or look like none.
 
 
@@ -35,8 +36,8 @@ def estimate(probabilities: np.ndarray) -> Estimate:
         The count and its range.
 
     Examples:
-        >>> estimate(np.array([0.99, 0.99, 0.9, 0.4, 0.05]))
-        Estimate(count=3, low=1, high=6)
+        >>> estimate(np.array([0.9999, 0.9999, 0.9999, 0.99, 0.9, 0.4, 0.05]))
+        Estimate(count=5, low=3, high=8)
     """
     chances = np.asarray(probabilities, float)
 
