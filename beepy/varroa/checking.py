@@ -21,7 +21,7 @@ from beepy.varroa.scoring import are_strokes, number_blobs
 
 POOR_F1 = 0.8
 _FEWEST_MITES, _FOLDS = 3, 4
-_LEAST_RECALL, _MOST_SWING = 0.2, 0.25
+_LEAST_RECALL, _MOST_SWING = 0.2, 0.35
 _NEAR = 0.2  # Of the way from the threshold down to the picture's median score.
 _FEW_BORDERLINE, _BORDERLINE_SHARE = 7, 0.6  # The share is of the clear mites.
 _NEAR_MISSES_PER_ALARM = 4  # On other bees and boards, one in so many is taken to pass.

@@ -4,7 +4,7 @@ Each real scene is calibrated with 20 seeds of strokes. The first table asks whe
 that do badly on the other half give no verdict on it. It asks as a user does, by ``detect`` and
 ``assess_captures``, and also counts those that the calibration's check alone holds back. The
 paper's capture has no other half, so its full labels score it. The second table judges pictures of
-bees without mites.
+bees without mites. ``--more-seeds`` takes 100 other seeds.
 """
 
 import sys
@@ -18,20 +18,21 @@ from benchmarks.data import real_data
 
 Run = tuple[Model, Detection | None, float]
 
-_SEEDS = range(500, 520)
+_SEEDS, _MORE_SEEDS = range(500, 520), range(1000, 1100)
 
 
 def main(arguments: list[str]) -> None:
-    method = next((word for word in arguments if word != "--design"), "auto")
+    method = next((word for word in arguments if not word.startswith("--")), "auto")
+    seeds = _MORE_SEEDS if "--more-seeds" in arguments else _SEEDS
     paper = real_data() / "cubes" / "paper-capture"
     labels = beepy.read_labels(paper / "capture-labels.png")
     scored: dict[str, list[Run]] = {paper.name: []}
-    for seed in _SEEDS:
+    for seed in seeds:
         model = calibrate(paper / "capture.hdr", strokes(labels, seed), method)
         found = model.detect(paper / "capture.hdr")
         scored[paper.name].append((model, found, score_objects(found.mask(), labels).f1))
     for scene in scenes(design="--design" in arguments):
-        made = (run for seed in _SEEDS for run in directions(scene, method, seed))
+        made = (run for seed in seeds for run in directions(scene, method, seed))
         scored[scene.name] = [(model, finds, score.f1) for model, finds, score in made if model]
 
     print("| scene | held back, of F1 under 0.6 | held back, of F1 over 0.85 |\n|---|--:|--:|")

@@ -70,12 +70,12 @@ def faint(*shares):
 @pytest.mark.parametrize(
     ("shares", "margin", "narrow"),
     [
-        ([1] + [0.36] * 3, (1, 0, 3), True),
-        ([1] + [0.36] * 2, (1, 0, 2), False),
-        ([1] * 3 + [0.36] * 3, (3, 0, 3), False),
-        ([1] * 3 + [0.36] * 4, (3, 0, 4), True),
-        ([1] * 3 + [0.52] * 7, (3, 7, 0), True),
-        ([1] * 3 + [0.52] * 6, (3, 6, 0), False),
+        ([1] + [0.36] * 2, (1, 0, 2), True),
+        ([1, 0.36], (1, 0, 1), False),
+        ([1] * 4 + [0.36] * 3, (4, 0, 3), False),
+        ([1] * 4 + [0.36] * 4, (4, 0, 4), True),
+        ([1] * 2 + [0.52] * 4, (2, 4, 0), True),
+        ([1] * 2 + [0.52] * 3, (2, 3, 0), False),
         ([1] * 7 + [0.52] * 7, (7, 7, 0), False),
     ],
 )
@@ -88,7 +88,8 @@ def test_a_capture_with_mostly_borderline_things_gives_no_verdict(shares, margin
 
 def test_pooled_captures_are_judged_on_all_their_things():
     unsure, sure = faint(*[0.36] * 3), faint(*[1] * 9)
-    few, more = faint(0.36, 0.36), faint(1, 0.36, 0.36)
+    few, more = faint(0.36), faint(1, 0.36)
+    assert (few.poor_calibration, more.poor_calibration) == (False, False)
     assert assess_captures([unsure, sure], days=0.1).verdict == "over"
     assert assess_captures([few, more], days=0.1).doubt == "calibration"
     poor = calibrate(*dabbed(BOARD - 0.6 * np.eye(4)))

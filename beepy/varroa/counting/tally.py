@@ -22,7 +22,7 @@ _MOSTLY_BEES, _MOSTLY_DEBRIS = 0.6, 1 / 3  # The bees' share of the area of all 
 _STRAY_BEES = 10  # So many are seldom a board's stray dead.
 _LOOSE_PER_BEE = 8  # No sample of bees sheds more.
 _NEAR_MISS, _CLEAR = 0.7, 0.3  # Of the threshold, and of the way from there to a usual mite.
-_FEW_WEAK, _FEW_NEAR_MISSES = 6, 2
+_FEW_WEAK, _FEW_NEAR_MISSES, _MISSES_PER_FIND = 3, 1, 0.75
 
 
 class Margin(NamedTuple):
@@ -40,9 +40,10 @@ class Margin(NamedTuple):
 
     @property
     def narrow(self) -> bool:
-        """Whether a slightly different threshold would more than halve or double the count."""
+        """Whether a slightly different threshold would halve or nearly double the count."""
         clear, weak, near_misses = self
-        return near_misses > max(_FEW_NEAR_MISSES, clear + weak) or weak > max(_FEW_WEAK, clear)
+        most_misses = max(_FEW_NEAR_MISSES, _MISSES_PER_FIND * (clear + weak))
+        return near_misses > most_misses or weak > max(_FEW_WEAK, clear)
 
 
 @dataclass(frozen=True)
