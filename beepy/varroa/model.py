@@ -291,8 +291,8 @@ class Model(Saveable):
         """Return the class map, the mask of what the method knows to be unknown, and the margin."""
         detector, threshold, margin = self.detector, self.own_threshold, Margin()
         if isinstance(detector, ObjectFinder):
-            class_map, _scores, strange, things = detector.survey(view)
-            margin = margin if self.poor else Margin.of(things, detector.threshold)
+            class_map, _scores, strange, things, peaks = detector.survey(view)
+            margin = margin if self.poor else Margin.of(things, peaks, detector.threshold)
         else:
             class_map, strange = detector.predict(view), np.zeros(view.shape[:2], bool)
         if threshold is not None:

@@ -72,11 +72,12 @@ def faint(*shares):
     [
         ([1] + [0.36] * 2, (1, 0, 2), True),
         ([1, 0.36], (1, 0, 1), False),
-        ([1] * 4 + [0.36] * 3, (4, 0, 3), False),
-        ([1] * 4 + [0.36] * 4, (4, 0, 4), True),
-        ([1] * 2 + [0.52] * 4, (2, 4, 0), True),
-        ([1] * 2 + [0.52] * 3, (2, 3, 0), False),
-        ([1] * 7 + [0.52] * 7, (7, 7, 0), False),
+        ([1] * 14 + [0.36] * 7, (14, 0, 7), False),
+        ([1] * 14 + [0.36] * 8, (14, 0, 8), True),
+        ([1] * 2 + [0.47] * 4, (2, 4, 0), True),
+        ([1] * 2 + [0.47] * 3, (2, 3, 0), False),
+        ([1] * 2 + [0.47, 0.47, 0.36, 0.36], (2, 2, 2), True),
+        ([0.6] * 5 + [0.28] * 5, (5, 0, 0), False),
     ],
 )
 def test_a_capture_with_mostly_borderline_things_gives_no_verdict(shares, margin, narrow):
@@ -84,6 +85,17 @@ def test_a_capture_with_mostly_borderline_things_gives_no_verdict(shares, margin
     assert (found.margin, found.poor_calibration) == (margin, narrow)
     assert (assess_captures(found, days=0.01).doubt == "calibration") == narrow
     assert any("unsure" in line for line in found.warnings) == narrow
+
+
+@pytest.mark.parametrize(("tint", "near_misses", "unknown"), [(0.13, 3, 0), (0.14, 0, 3)])
+def test_things_refused_only_for_their_tint_are_near_misses_unless_unknown(
+    tint, near_misses, unknown
+):
+    fitted = calibrate(*dabbed([MITE] * 4))
+    values = dabbed([BOARD + 1.1 * (MITE - BOARD) + tint * np.array([1, -1, -1, 1])] * 3)[0]
+    found = fitted.detect(values)
+    assert fitted.scores(values).max() < 0.75 * fitted.threshold
+    assert (found.margin, len(found.unknown)) == ((0, 0, near_misses), unknown)
 
 
 def test_pooled_captures_are_judged_on_all_their_things():

@@ -21,8 +21,9 @@ _WING = 4  # Wings, legs and shade reach so many body radii from a body.
 _MOSTLY_BEES, _MOSTLY_DEBRIS = 0.6, 1 / 3  # The bees' share of the area of all things.
 _STRAY_BEES = 10  # So many are seldom a board's stray dead.
 _LOOSE_PER_BEE = 8  # No sample of bees sheds more.
-_NEAR_MISS, _CLEAR = 0.7, 0.3  # Of the threshold, and of the way from there to a usual mite.
-_FEW_WEAK, _FEW_NEAR_MISSES, _MISSES_PER_FIND = 3, 1, 0.75
+_CLEAR = 0.15  # Of the way from the threshold to a usual mite.
+_NEAR_SCORE, _NEAR_PEAK = 0.75, 4 / 3  # Of the threshold. Either makes a near miss.
+_CHANCE_DOUBTS, _DOUBTS_PER_FIND = 1.5, 0.4
 
 
 class Margin(NamedTuple):
@@ -33,17 +34,21 @@ class Margin(NamedTuple):
     near_misses: int = 0
 
     @classmethod
-    def of(cls, scores: np.ndarray, threshold: float) -> Self:
-        """Sort things by their scores, on which a usual mite has 1."""
-        levels = threshold + _CLEAR * max(1 - threshold, 0), threshold, _NEAR_MISS * threshold
-        return cls(*np.diff([0, *(np.count_nonzero(scores > at) for at in levels)]).tolist())
+    def of(cls, scores: np.ndarray, peaks: np.ndarray, threshold: float) -> Self:
+        """Sort things by their scores and their best pixels; a usual mite has 1 in both.
+
+        A mite of a kind that was not labelled has a high peak, but loses score for its tint.
+        """
+        clear = scores > threshold + _CLEAR * max(1 - threshold, 0)
+        near = (scores > _NEAR_SCORE * threshold) | (peaks > _NEAR_PEAK * threshold)
+        nested = clear, scores > threshold, near
+        return cls(*np.diff([0, *map(np.count_nonzero, nested)]).tolist())
 
     @property
     def narrow(self) -> bool:
-        """Whether a slightly different threshold would halve or nearly double the count."""
+        """Whether too many things could have gone either way, beside the number of finds."""
         clear, weak, near_misses = self
-        most_misses = max(_FEW_NEAR_MISSES, _MISSES_PER_FIND * (clear + weak))
-        return near_misses > most_misses or weak > max(_FEW_WEAK, clear)
+        return weak + near_misses > _CHANCE_DOUBTS + _DOUBTS_PER_FIND * (clear + weak)
 
 
 @dataclass(frozen=True)

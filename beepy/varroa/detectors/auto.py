@@ -70,12 +70,16 @@ class _Glance(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """A cube's class map, its scores, the mask of unknown debris, and each object's score."""
+    """A cube's class map, its scores, and the mask of unknown debris.
+
+    Each object has its score in ``things``, and its peak, or 0 if it is unknown, in ``peaks``.
+    """
 
     class_map: np.ndarray
     scores: np.ndarray
     unknown: np.ndarray
     things: np.ndarray
+    peaks: np.ndarray
 
 
 class _Merit(NamedTuple):
@@ -189,9 +193,9 @@ class ObjectFinder:
         scores.flat[places] = found = things[owners]
         class_map.flat[places[found > self.threshold]] = Label.MITE
         scores[class_map == 0] = np.nan
-        unknown = np.zeros(class_map.shape, bool)
-        unknown.flat[strange] = unknown.flat[places[evidence.misfits[owners] > _UNLIKE]] = True
-        return Survey(class_map, scores, unknown, things)
+        unknown, unlike = np.zeros(class_map.shape, bool), evidence.misfits > _UNLIKE
+        unknown.flat[strange] = unknown.flat[places[unlike[owners]]] = True
+        return Survey(class_map, scores, unknown, things, evidence.peaks * ~unlike)
 
     def predict(self, cube: Cube) -> np.ndarray:
         """Return each pixel's class."""
