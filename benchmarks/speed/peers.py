@@ -37,7 +37,7 @@ def rows() -> Iterator[Row]:
         )
     job = "`beepy varroa compare`, all methods, one cube"
     command = ["-m", "beepy", *_compare(calibration, picture)]
-    yield beside_release(job, lambda install: install.process_time(*command), 3, rounds=1)
+    yield beside_release(job, lambda install: install.process_time(*command), 3, rounds=2)
     if sys.platform == "linux":
         cube = beepy.read_cube(calibration)
         large = envi_file("large", np.tile(cube[:], (5, 2, 1)), wavelengths=cube.wavelengths)
