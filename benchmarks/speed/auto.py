@@ -12,7 +12,7 @@ import beepy
 from beepy.cube.labelled import LabelledCube, labelled_spectra
 from benchmarks.speed import baselines, tuned
 from benchmarks.speed.captures import capture, reflectance_file
-from benchmarks.timing import Row, best_time
+from benchmarks.timing import Row, best_time, side_by_side
 
 _MEMORY_LIMIT_MB = 150
 _PEAK = """
@@ -42,8 +42,8 @@ def rows() -> Iterator[Row]:
     yield Row("auto: class map", ours, "our KF-PLS", best_time(lambda: kfpls.predict(cube)), 1)
     lda = best_time(lambda: tuned.class_map(array, weights, centroids))
     yield Row("auto: class map", ours, "tuned LDA", lda)
-    read = best_time(lambda: tuned.read_once(array))
-    yield Row("auto: detect", best_time(lambda: model.detect(cube)), "a bare read", read, 1 / 5)
+    ours, read = side_by_side(lambda: model.detect(cube), lambda: tuned.read_once(array))
+    yield Row("auto: detect", ours, "a bare read", read, 1 / 5)
 
     if sys.platform == "linux":
         model.save(saved := test.with_name("auto.beepy"))

@@ -344,9 +344,9 @@ class ObjectFinder:
         for place, strip in cube.strips(_STRIP_PIXELS):
             along, light, *others = np.moveaxis(project(strip, weights, bias), -1, 0)
             shares[place] = along / (light.clip(0) + self.dark) - self.mean @ share / self.peak
-            best = np.zeros_like(light)
+            best, codes = np.zeros_like(light), class_map[place]
             for code, plane in zip(self.classes[1:], others, strict=True):
-                class_map[place][plane > best] = code
+                codes += (plane > best) * (code - codes)  # Assigning by a mask is far slower.
                 np.maximum(best, plane, out=best)
         unusable = ~np.isfinite(shares)
         class_map[unusable] = shares[unusable] = 0
