@@ -18,7 +18,7 @@ from benchmarks.data import real_data
 
 Run = tuple[Model, Detection | None, float]
 
-_SEEDS, _MORE_SEEDS = range(500, 520), range(4000, 4100)
+_SEEDS, _MORE_SEEDS = range(500, 520), range(6000, 6100)
 
 
 def main(arguments: list[str]) -> None:

@@ -14,6 +14,7 @@ from beepy.cube.labelled import LabelledCube
 from beepy.demo import Clutter, brush_strokes, simulate_capture
 from beepy.varroa import Score, calibrate, overlay, preview, score_objects
 from beepy.varroa.detectors.auto import ObjectFinder
+from beepy.varroa.detectors.clutter import mite_folds
 from beepy.varroa.detectors.summits import find_objects
 from tests.varroa.planted import planted
 from tests.varroa.simulated import calibration, infested, model
@@ -125,6 +126,41 @@ def test_a_mite_of_a_slightly_other_tint_is_found_though_the_labelled_ones_are_a
     values, labels = drawn()
     values[labels == Label.MITE] += [0, 0.06, -0.06, 0]
     assert score_objects(calibrate(*drawn()).predict(values), labels) == Score(5, 5, 5)
+
+
+def varied(seed):
+    """Fifteen mites, each of its own tint."""
+    rng = np.random.default_rng(seed)
+    values, labels = np.full((100, 200, 30), 0.8), np.full((100, 200), Label.BACKGROUND, np.uint8)
+    for left in range(10, 190, 12):
+        window = np.s_[20:24, left : left + 4]
+        values[window] = np.linspace(0.1, 0.6, 30) + rng.normal(0, 0.01, 30)
+        labels[window] = Label.MITE
+    return values + rng.normal(0, 0.004, values.shape), labels
+
+
+def test_unlabelled_mites_that_score_as_held_out_ones_do_are_no_false_alarms():
+    (shown, labels), (new, truth) = varied(0), varied(9)
+    labels[:, 56:] = 0
+    assert score_objects(calibrate(shown, labels).predict(new), truth) == Score(15, 15, 15)
+
+
+def test_unlabelled_things_that_score_as_labelled_lookalikes_do_are_false_alarms():
+    cube, labels = planted()
+    strokes = np.zeros_like(labels)
+    for part in np.s_[4:7, :30], np.s_[20:22], np.s_[10:13]:
+        strokes[part] = labels[part]
+    assert score_objects(calibrate(cube, strokes).predict(cube), labels) == Score(6, 6, 6)
+
+
+@pytest.mark.parametrize(("mites", "pixels"), [(2, []), (3, [2, 2, 2]), (5, [2, 2, 2, 4])])
+def test_whole_mites_are_held_out_if_there_are_three(mites, pixels):
+    values, outlines = drawn(SPOTS[:mites])
+    dabs = np.zeros_like(outlines)
+    for column, row in SPOTS[:mites]:
+        dabs[row, [column - 1, column + 1]] = Label.MITE
+    folds = mite_folds([LabelledCube(Cube(values), dabs)], [outlines], np.random.default_rng(0))
+    assert sorted(map(len, folds)) == pixels
 
 
 def test_a_rare_labelled_lookalike_is_learnt():

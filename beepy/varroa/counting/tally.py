@@ -23,7 +23,7 @@ _STRAY_BEES = 10  # So many are seldom a board's stray dead.
 _LOOSE_PER_BEE = 8  # No sample of bees sheds more.
 _CLEAR = 0.15  # Of the way from the threshold to a usual mite.
 _NEAR_SCORE, _NEAR_PEAK = 0.75, 4 / 3  # Of the threshold. Either makes a near miss.
-_CHANCE_DOUBTS, _DOUBTS_PER_FIND = 1.5, 0.4
+_CHANCE_DOUBTS, _DOUBTS_PER_FIND = 1, 0.45
 
 
 class Margin(NamedTuple):

@@ -50,7 +50,7 @@ _STRIP_PIXELS = 2**18
 _CORE_PIXELS = 9  # The highest of an object give its mean spectrum.
 _UNLIKE = 2.5  # Times the misfit: the residual of that spectrum at which the score is halved.
 _HEAP_LEVEL = 0.7  # Of a usual mite's peak.
-_SUSPECT, _LIKELY = 0.4, 0.7  # Of a usual mite's score; for what the strokes leave unlabelled.
+_SUSPECT, _LIKELY = 0.4, 0.7  # Of a mite's score; for what the strokes leave unlabelled.
 _THRESHOLDS = np.geomspace(0.26, 1, 40)
 _USUAL_THRESHOLD, _THRESHOLD_SPREAD = 0.42, 0.25
 _SHARPNESS = 10  # A score within about a tenth of a threshold counts partly on either side.
@@ -127,6 +127,7 @@ class ObjectFinder:
         thinnest: The width in pixels below which an object loses score.
         bulk_weight: From 0, where one pixel may be a mite, to 1, where it takes a whole body.
         threshold: The score that a mite must pass.
+        unseen: What a mite scores that the strokes did not show, from those held out in turn.
     """
 
     dark: float
@@ -144,6 +145,7 @@ class ObjectFinder:
     thinnest: float = 1.0
     bulk_weight: float = 0.0
     threshold: float = _USUAL_THRESHOLD
+    unseen: float = 1.0
 
     def __post_init__(self) -> None:
         if not (
@@ -157,17 +159,19 @@ class ObjectFinder:
         """Calibrate on full labels or on a few strokes; there is nothing to set."""
         rng = np.random.default_rng(seed)
         mites, groups = clutter.class_spectra(examples, rng)
+        folds: list[np.ndarray] = []
 
         def solve(others: list[np.ndarray], *lookalikes: np.ndarray, dark: float = _DARK) -> Any:
             scene = draw_spectra(examples, others, clutter.SCENE_PIXELS, rng)
             scene = scene if len(scene) else next(iter(groups.values()))
-            return cls._solve(mites, groups, scene, dark, *lookalikes)
+            return cls._solve(mites, folds, groups, scene, dark, *lookalikes)
 
         with quiet_blas():
             completed = [labels for _, labels in examples]
             if any(map(are_strokes, completed)):
                 first = solve([not_near(at == Label.MITE.value) | (at > 1) for at in completed])
                 completed = [first._complete(example) for example in examples]
+                folds = clutter.mite_folds(examples, completed, rng)
             others = [labels > 1 for labels in completed]
             plain = solve(others)._tune(examples, completed)
             merit, score, wrong = plain._review(examples)
@@ -209,6 +213,7 @@ class ObjectFinder:
     def _solve(
         cls,
         mites: np.ndarray,
+        folds: list[np.ndarray],
         groups: dict[int, np.ndarray],
         scene: np.ndarray,
         dark: float,
@@ -219,7 +224,8 @@ class ObjectFinder:
         rivals = [*(groups[code] for code in groups if code != Label.BACKGROUND), *lookalikes]
         rivals = [_divided(part, dark) for part in rivals]
         shrinkage = _SHRINKAGE + _SHRINKAGE_FOR_ONE / len(mites)
-        whitened = clutter.whiten_clutter(mites, scene, rivals, shrinkage, _RIVAL_WEIGHT)
+        surroundings = clutter.Surroundings.of(scene, rivals, _RIVAL_WEIGHT)
+        whitened = surroundings.whiten(mites, shrinkage)
         fitted = cls(dark, *whitened, *clutter.discriminant(groups))
         mean, whitening, target = whitened
         (shares, residuals), (_, others) = (
@@ -228,7 +234,8 @@ class ObjectFinder:
         usual = max(np.median(residuals), np.median(others), _OWN_TINT * target @ target, 1)
         misfit = _TOLERATED_MISFIT * float(usual)
         peak = float(np.median(shares / np.sqrt(1 + residuals / misfit)))
-        return replace(fitted, misfit=misfit, peak=max(peak, 0.1))
+        unseen = surroundings.held_out_height([_divided(f, dark) for f in folds], shrinkage, misfit)
+        return replace(fitted, misfit=misfit, peak=max(peak, 0.1), unseen=min(unseen, 1.0))
 
     def _complete(self, example: LabelledCube) -> np.ndarray:
         """Fill in strokes: a dab stands for the object under it, and the unlike for clutter."""
@@ -302,7 +309,9 @@ class ObjectFinder:
         f1 = []
         for weight in _BULK_WEIGHTS:
             scores = replace(self, bulk_weight=weight)._judge(evidence)
-            likely = unlabelled & (scores > _LIKELY)
+            # New mites score less than labelled ones, but new look-alikes score more.
+            least = max(_LIKELY * self.unseen, scores[false].max(initial=0) / _LIKELY)
+            likely = unlabelled & (scores > min(least, _LIKELY))
             hits, alarms = (
                 _passing(part[:, None] / _THRESHOLDS, _SHARPNESS).sum(axis=0)
                 for part in (scores[found], scores[false | (unlabelled & ~likely)])

@@ -1,6 +1,7 @@
 """What the matched filter and ``auto`` share: the labelled spectra, and the clutter's whitening."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from beepy.cube.labelled import LabelledCube, draw_spectra
 from beepy.cube.projections import project
 from beepy.errors import InputError
 from beepy.language import _
+from beepy.varroa.scoring import number_blobs
 from beepy.whitening import whitening_of
 
 SCENE_PIXELS, CLASS_PIXELS = 20_000, 3000
 CHUNK_VALUES = 2**21
 _SHRINKAGE = 1e-3  # Of each band's variance.
 _CLASS_WEIGHT, _MITE_WEIGHT = 0.2, 0.1  # In the covariance, beside 1 for the whole scene.
+_FEWEST_FOLDS, _FOLDS = 3, 4
 
 
 def class_spectra(
@@ -40,24 +43,62 @@ def class_spectra(
     return mites, groups
 
 
-def whiten_clutter(
-    mites: np.ndarray,
-    scene: np.ndarray,
-    rivals: Iterable[np.ndarray],
-    shrinkage: float = _SHRINKAGE,
-    rival_weight: float = _CLASS_WEIGHT,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the scene's mean, its whitening, and the mean mite as centred and whitened.
+def mite_folds(
+    examples: Sequence[LabelledCube], completed: list[np.ndarray], rng: "np.random.Generator"
+) -> list[np.ndarray]:
+    """Return the labelled mites' spectra in up to four parts, or none if there are too few.
 
-    The ``rivals``, such as bees, weigh in however few the scene holds, and so does the way in
-    which mites differ.
+    All dabs on one mite, as the ``completed`` labels outline it, are in the same part.
     """
-    mean, mite = scene.mean(axis=0), mites.mean(axis=0)
-    covariance = scatter(scene, mean) + _MITE_WEIGHT * scatter(mites, mite)
-    for spectra in filter(len, rivals):
-        covariance += rival_weight * scatter(spectra, mean)
-    whitening = _shrunk_whitening(covariance, mite - mean, shrinkage)
-    return floats(mean), floats(whitening), floats((mite - mean) @ whitening)
+    dealt, count = [], 0
+    for (_cube, labels), outlines in zip(examples, completed, strict=True):
+        mites, numbers = number_blobs(outlines == Label.MITE.value)
+        dealt.append(np.where(labels == Label.MITE.value, (count + numbers) % _FOLDS, -1))
+        count += mites
+    masks = ([folds == fold for folds in dealt] for fold in range(_FOLDS))
+    parts = [part for at in masks if len(part := draw_spectra(examples, at, CLASS_PIXELS, rng))]
+    return parts if len(parts) >= _FEWEST_FOLDS else []
+
+
+class Surroundings(NamedTuple):
+    """The mean and the covariance of all that is no mite."""
+
+    mean: np.ndarray
+    covariance: np.ndarray
+
+    @classmethod
+    def of(
+        cls, scene: np.ndarray, rivals: Iterable[np.ndarray], rival_weight: float = _CLASS_WEIGHT
+    ) -> Self:
+        """Measure them. The ``rivals``, such as bees, weigh in however few the scene holds."""
+        mean = scene.mean(axis=0)
+        weighed = (rival_weight * scatter(spectra, mean) for spectra in rivals if len(spectra))
+        return cls(mean, sum(weighed, scatter(scene, mean)))
+
+    def whiten(
+        self, mites: np.ndarray, shrinkage: float = _SHRINKAGE
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the mean, the whitening, and the mean mite as centred and whitened.
+
+        The way in which mites differ weighs in too.
+        """
+        mite = mites.mean(axis=0)
+        covariance = self.covariance + _MITE_WEIGHT * scatter(mites, mite)
+        whitening = _shrunk_whitening(covariance, mite - self.mean, shrinkage)
+        return floats(self.mean), floats(whitening), floats((mite - self.mean) @ whitening)
+
+    def held_out_height(self, folds: list[np.ndarray], shrinkage: float, misfit: float) -> float:
+        """Return the mean damped share of each part of the mites, by a filter made of the others.
+
+        Labelled mites shape both the target and the whitening, so they score higher than new ones.
+        """
+        heights = []
+        for part in folds:
+            rest = np.concatenate([other for other in folds if other is not part])
+            mean, whitening, target = self.whiten(rest, shrinkage)
+            shares, residuals = unmix((part - mean) @ whitening, target)
+            heights.append(np.mean(shares / np.sqrt(1 + residuals / misfit)))
+        return float(np.mean(heights)) if folds else 1.0
 
 
 def discriminant(groups: dict[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -28,12 +28,12 @@ from beepy.varroa.detectors.clutter import (
     CHUNK_VALUES,
     CLASS_PIXELS,
     SCENE_PIXELS,
+    Surroundings,
     class_spectra,
     discriminant,
     scatter,
     times,
     unmix,
-    whiten_clutter,
 )
 from beepy.varroa.detectors.peaks import SKIRT, in_peaks, peak_mask, peak_threshold
 from beepy.varroa.scoring import Score, are_strokes, number_blobs, score_objects
@@ -160,7 +160,7 @@ class MatchedFilter:
     ) -> Self:
         scene = scene if len(scene) else np.concatenate(list(groups.values()))
         rivals = [spectra for code, spectra in groups.items() if code != Label.BACKGROUND]
-        whitened = whiten_clutter(mites, scene, [*rivals, *lookalikes])
+        whitened = Surroundings.of(scene, [*rivals, *lookalikes]).whiten(mites)
         fitted = cls(*whitened, 1.0, 0.5, *discriminant(groups))
         usual = max(np.median(fitted._unmix(part)[1]) for part in (scene[::10], mites))
         return replace(fitted, misfit=_TOLERATED_MISFIT * max(float(usual), 1.0))
