@@ -16,11 +16,11 @@ from beepy.cube.label import Label
 from beepy.cube.labelled import LabelledCube
 from beepy.errors import InputError
 from beepy.varroa.counting.bees import Bodies
+from beepy.varroa.dabs import FEWEST_MITES, Dabs
 from beepy.varroa.detectors import Detector
 from beepy.varroa.scoring import are_strokes, number_blobs
 
 POOR_F1 = 0.8
-_FEWEST_MITES, _FOLDS = 3, 4
 _LEAST_RECALL, _MOST_SWING = 0.2, 0.35
 _NEAR = 0.2  # Of the way from the threshold down to the picture's median score.
 _FEW_BORDERLINE, _BORDERLINE_SHARE = 7, 0.6  # The share is of the clear mites.
@@ -149,31 +149,22 @@ def _hold_out(
     """Hold out the mites, a quarter at a time. Return their number, those found, and the swing."""
     if not all(are_strokes(labels) for (_, labels), _, _ in pictures if Label.MITE.value in labels):
         return 0, 0, 0
-    numbered, count = [], 0
-    for (_, labels), mites, _ in pictures:
-        dabs = labels == Label.MITE.value
-        # Several dabs on one mite are held out together.
-        numbers = np.zeros(labels.shape, np.int32)
-        names, order = np.unique(number_blobs(dabs | mites)[1][dabs], return_inverse=True)
-        numbers[dabs] = count + 1 + order
-        numbered.append(numbers)
-        count += len(names)
-    if count < _FEWEST_MITES:
+    dabs = Dabs.of((labels, mites) for (_, labels), mites, _ in pictures)
+    if dabs.mites < FEWEST_MITES:
         return 0, 0, 0
     recovered = finds = others = 0
-    for fold in range(min(count, _FOLDS)):
-        held = [(numbers > 0) & ((numbers - 1) % _FOLDS == fold) for numbers in numbered]
+    for held in dabs.folds():
         rest = [
             LabelledCube(cube, at * ~out)
             for ((cube, at), _, _), out in zip(pictures, held, strict=True)
         ]
         with suppress(InputError):  # Then they stay unfound.
             detector = fit(rest)
-            for ((cube, _), mites, _), numbers, out in zip(pictures, numbered, held, strict=True):
+            for ((cube, _), mites, _), names, out in zip(pictures, dabs.numbers, held, strict=True):
                 if out.any():
                     found = detector.predict(cube) == Label.MITE.value
-                    recovered += len(np.unique(numbers[found & out]))
+                    recovered += len(np.unique(names[found & out]))
                     blobs, owners = number_blobs(found)
                     others += blobs - len(np.unique(owners[found & mites]))
                     finds += number_blobs(mites)[0]
-    return count, recovered, others / max(finds, 1)
+    return dabs.mites, recovered, others / max(finds, 1)

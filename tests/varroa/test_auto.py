@@ -163,6 +163,16 @@ def test_whole_mites_are_held_out_if_there_are_three(mites, pixels):
     assert sorted(map(len, folds)) == pixels
 
 
+def test_mites_without_usable_pixels_do_not_make_up_the_three():
+    values, outlines = drawn(SPOTS[:3])
+    dabs = np.zeros_like(outlines)
+    for column, row in SPOTS[:3]:
+        dabs[row, column] = Label.MITE
+    values[row, column] = np.nan
+    example = LabelledCube(Cube(values), dabs)
+    assert mite_folds([example], [outlines], np.random.default_rng(0)) == []
+
+
 def test_a_rare_labelled_lookalike_is_learnt():
     cube, labels = planted(1)
     assert score_objects(calibrate(*planted()).predict(cube), labels) == Score(6, 6, 6)

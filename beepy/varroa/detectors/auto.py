@@ -233,7 +233,7 @@ class ObjectFinder:
         )
         usual = max(np.median(residuals), np.median(others), _OWN_TINT * target @ target, 1)
         misfit = _TOLERATED_MISFIT * float(usual)
-        peak = float(np.median(shares / np.sqrt(1 + residuals / misfit)))
+        peak = float(np.median(clutter.damped(shares, residuals, misfit)))
         unseen = surroundings.held_out_height([_divided(f, dark) for f in folds], shrinkage, misfit)
         return replace(fitted, misfit=misfit, peak=max(peak, 0.1), unseen=min(unseen, 1.0))
 

@@ -12,14 +12,13 @@ from beepy.cube.labelled import LabelledCube, draw_spectra
 from beepy.cube.projections import project
 from beepy.errors import InputError
 from beepy.language import _
-from beepy.varroa.scoring import number_blobs
+from beepy.varroa.dabs import FEWEST_MITES, Dabs
 from beepy.whitening import whitening_of
 
 SCENE_PIXELS, CLASS_PIXELS = 20_000, 3000
 CHUNK_VALUES = 2**21
 _SHRINKAGE = 1e-3  # Of each band's variance.
 _CLASS_WEIGHT, _MITE_WEIGHT = 0.2, 0.1  # In the covariance, beside 1 for the whole scene.
-_FEWEST_FOLDS, _FOLDS = 3, 4
 
 
 def class_spectra(
@@ -50,14 +49,11 @@ def mite_folds(
 
     All dabs on one mite, as the ``completed`` labels outline it, are in the same part.
     """
-    dealt, count = [], 0
-    for (_cube, labels), outlines in zip(examples, completed, strict=True):
-        mites, numbers = number_blobs(outlines == Label.MITE.value)
-        dealt.append(np.where(labels == Label.MITE.value, (count + numbers) % _FOLDS, -1))
-        count += mites
-    masks = ([folds == fold for folds in dealt] for fold in range(_FOLDS))
-    parts = [part for at in masks if len(part := draw_spectra(examples, at, CLASS_PIXELS, rng))]
-    return parts if len(parts) >= _FEWEST_FOLDS else []
+    outlined = zip(examples, completed, strict=True)
+    dabs = Dabs.of((labels, outlines == Label.MITE.value) for (_cube, labels), outlines in outlined)
+    drawn = (draw_spectra(examples, held, CLASS_PIXELS, rng) for held in dabs.folds())
+    parts = list(filter(len, drawn))
+    return parts if len(parts) >= FEWEST_MITES else []
 
 
 class Surroundings(NamedTuple):
@@ -96,8 +92,7 @@ class Surroundings(NamedTuple):
         for part in folds:
             rest = np.concatenate([other for other in folds if other is not part])
             mean, whitening, target = self.whiten(rest, shrinkage)
-            shares, residuals = unmix((part - mean) @ whitening, target)
-            heights.append(np.mean(shares / np.sqrt(1 + residuals / misfit)))
+            heights.append(damped(*unmix((part - mean) @ whitening, target), misfit).mean())
         return float(np.mean(heights)) if folds else 1.0
 
 
@@ -120,6 +115,11 @@ def unmix(white: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray
     strength = target @ target or 1
     shares = np.einsum("ij,j->i", white, target) / strength
     return shares, (np.einsum("ij,ij->i", white, white) - shares**2 * strength).clip(0)
+
+
+def damped(shares: np.ndarray, residuals: np.ndarray, misfit: float) -> np.ndarray:
+    """Return the shares, lowered where the rest of a spectrum is unlike a mite."""
+    return shares / np.sqrt(1 + residuals / misfit)
 
 
 def times(spectra: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -30,6 +30,7 @@ from beepy.varroa.detectors.clutter import (
     SCENE_PIXELS,
     Surroundings,
     class_spectra,
+    damped,
     discriminant,
     scatter,
     times,
@@ -200,8 +201,7 @@ class MatchedFilter:
         return unmix(times(spectra - self.mean, self.whitening), self.target)
 
     def _damped(self, spectra: np.ndarray) -> np.ndarray:
-        shares, residuals = self._unmix(spectra)
-        return shares / np.sqrt(1 + residuals / self.misfit)
+        return damped(*self._unmix(spectra), self.misfit)
 
     def _typical(self, mites: np.ndarray) -> float:
         return max(float(np.median(self._damped(mites))), 0.1)
