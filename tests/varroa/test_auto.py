@@ -113,6 +113,28 @@ def test_size_and_shape_count_more_where_the_calibration_shows_the_need(clutter)
     assert score_objects(calibrate(*drawn()).predict(values), labels).false_alarms >= len(clutter)
 
 
+def dabbed(labels, spots):
+    strokes = np.zeros_like(labels)
+    strokes[80:83] = labels[80:83]
+    strokes[tuple(np.transpose(spots)[::-1])] = Label.MITE
+    return strokes
+
+
+def test_unlabelled_crumbs_beside_dabbed_mites_show_that_need_too():
+    values, labels = drawn(SPOTS, *CRUMBS)
+    fitted = calibrate(values, dabbed(labels, SPOTS[:3]))
+    assert score_objects(fitted.predict(values), labels) == Score(5, 5, 5)
+
+
+def test_smaller_mites_are_found_if_one_was_dabbed_or_too_few_were_to_tell():
+    values, labels = drawn(SPOTS, *CRUMBS)
+    for window in CRUMBS:
+        labels[window] = Label.MITE
+    for spots in [*SPOTS[:3], (11, 41)], SPOTS[:2]:
+        fitted = calibrate(values, dabbed(labels, spots))
+        assert score_objects(fitted.predict(values), labels) == Score(12, 12, 12)
+
+
 def test_brightness_counts_where_nothing_else_tells_the_mites():
     labels = drawn()[1]
     grey = np.where(labels == Label.MITE, 0.9, 0.1)

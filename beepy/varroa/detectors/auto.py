@@ -43,14 +43,15 @@ _KNOWN_BACKDROP = 9  # A squared whitened length that the calibration's own medi
 _KEPT_CONTRAST = 0.5  # Of the whitened mite's length, once a new background is clutter too.
 _CLOSE_CROP = 4000  # In fewer pixels, mites may be most of the picture.
 _SURROUND = 0.6  # So much of the mean score on a ring around a pixel is taken from its own.
-# Where so many mites are labelled and so many pixels wide, a thinner speck or thread is none.
-_FEWEST_SIZED, _WELL_RESOLVED, _THINNEST = 3, 4, 0.65
+_FEWEST_SIZED = 3  # Fewer labelled mites do not show how much their size varies.
+_WELL_RESOLVED, _THINNEST = 4, 0.65  # Beside mites so many pixels wide, a thinner thing is none.
 _LARGEST_AREA = 10_000
 _STRIP_PIXELS = 2**18
 _CORE_PIXELS = 9  # The highest of an object give its mean spectrum.
 _UNLIKE = 2.5  # Times the misfit: the residual of that spectrum at which the score is halved.
 _HEAP_LEVEL = 0.7  # Of a usual mite's peak.
 _SUSPECT, _LIKELY = 0.4, 0.7  # Of a mite's score; for what the strokes leave unlabelled.
+_SLIGHTEST = 0.85  # Of the least build of a labelled mite: what is slighter is no likely one.
 _THRESHOLDS = np.geomspace(0.26, 1, 40)
 _USUAL_THRESHOLD, _THRESHOLD_SPREAD = 0.42, 0.25
 _SHARPNESS = 10  # A score within about a tenth of a threshold counts partly on either side.
@@ -110,6 +111,11 @@ class _Evidence(NamedTuple):
     widths: np.ndarray
     roundnesses: np.ndarray
     misfits: np.ndarray
+
+    @property
+    def builds(self) -> np.ndarray:
+        """High for a round body, and low for a speck or a thread, whatever its peak."""
+        return self.bulks / self.peaks * np.sqrt(self.roundnesses)
 
 
 @dataclass(frozen=True, eq=False)
@@ -306,12 +312,13 @@ class ObjectFinder:
         unlabelled: np.ndarray,
     ) -> Self:
         """Average the settings by their F1, so that the usual ones hold where labels are silent."""
-        f1 = []
+        f1, builds = [], evidence.builds
+        slightest = _SLIGHTEST * builds[found].min() if len(found) >= _FEWEST_SIZED else 0
         for weight in _BULK_WEIGHTS:
             scores = replace(self, bulk_weight=weight)._judge(evidence)
             # New mites score less than labelled ones, but new look-alikes score more.
             least = max(_LIKELY * self.unseen, scores[false].max(initial=0) / _LIKELY)
-            likely = unlabelled & (scores > min(least, _LIKELY))
+            likely = unlabelled & (builds > slightest) & (scores > min(least, _LIKELY))
             hits, alarms = (
                 _passing(part[:, None] / _THRESHOLDS, _SHARPNESS).sum(axis=0)
                 for part in (scores[found], scores[false | (unlabelled & ~likely)])
@@ -402,12 +409,10 @@ class ObjectFinder:
         )
 
     def _judge(self, evidence: _Evidence) -> np.ndarray:
-        _, peaks, bulks, likenesses, widths, roundnesses, misfits = evidence
-        body = bulks / self.bulk * np.sqrt(roundnesses)
-        strength = peaks ** (1 - self.bulk_weight) * body**self.bulk_weight
-        strength *= (widths / self.thinnest).clip(max=1) ** 2
-        strength /= 1 + (misfits / _UNLIKE) ** 4
-        return strength * np.sqrt((likenesses / self.likeness).clip(max=1))
+        strength = evidence.peaks * (evidence.builds / self.bulk) ** self.bulk_weight
+        strength *= (evidence.widths / self.thinnest).clip(max=1) ** 2
+        strength /= 1 + (evidence.misfits / _UNLIKE) ** 4
+        return strength * np.sqrt((evidence.likenesses / self.likeness).clip(max=1))
 
     def _white(self, spectra: np.ndarray) -> np.ndarray:
         return clutter.times(_divided(spectra, self.dark) - self.mean, self.whitening)
