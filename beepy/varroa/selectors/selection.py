@@ -232,8 +232,9 @@ def _warnings(examples: list[LabelledCube], best: Attempt, count: int | None) ->
             f"{score.false_alarms} false ones. Check the labels, or take more bands."
         )
     if best.strays:
+        mites = "mite" if best.strays == 1 else "mites"
         warnings.append(
-            f"On unlabelled pixels these bands see {best.strays} mites where all the bands see "
+            f"On unlabelled pixels these bands see {best.strays} {mites} where all the bands see "
             "none. Label those places, or take more bands."
         )
     return warnings
