@@ -17,20 +17,17 @@ SUBSETS = [f"{name}:{count}" for count in (3, 4, 6) for name in ("r2", "covproc"
 
 
 def main(arguments: list[str]) -> None:
-    folders = [s for s in scenes(design="--design" in arguments) if not s.name.endswith("rgb")]
-    print(f"| bands | labels | {' | '.join(scene.name for scene in folders)} | mean |")
-    print("|---|---|" + "--:|" * (len(folders) + 1))
+    chosen = [scene for scene in scenes(arguments) if not scene.name.endswith("rgb")]
+    print(f"| bands | labels | {' | '.join(scene.name for scene in chosen)} | mean |")
+    print("|---|---|" + "--:|" * (len(chosen) + 1))
     for kind, seeds in ("full", [None]), ("strokes", range(3)):
         scores = defaultdict(Score)
-        for scene, seed in ((scene, seed) for scene in folders for seed in seeds):
-            for fitted, scored in ("calibration", "test"), ("test", "calibration"):
-                labels, truth = (
-                    beepy.read_labels(scene / f"{half}-labels.png") for half in (fitted, scored)
-                )
+        for scene, seed in ((scene, seed) for scene in chosen for seed in seeds):
+            for (fitted, labels), (scored, truth) in scene.halves, scene.halves[::-1]:
                 found = beepy.varroa.compare(
-                    scene / f"{fitted}.hdr",
+                    fitted,
                     labels if seed is None else strokes(labels, seed),
-                    test=scene / f"{scored}.hdr",
+                    test=scored,
                     test_labels=truth,
                     methods="auto",
                     bands=SUBSETS,
@@ -38,9 +35,9 @@ def main(arguments: list[str]) -> None:
                 )
                 nothing = beepy.varroa.score_objects(np.zeros_like(truth), truth)
                 for trial in found.trials:
-                    scores[trial.subset, scene] += trial.score or nothing
+                    scores[trial.subset, scene.name] += trial.score or nothing
         for subset in SUBSETS:
-            f1 = [scores[subset, scene].f1 for scene in folders]
+            f1 = [scores[subset, scene.name].f1 for scene in chosen]
             cells = " | ".join(f"{value:.2f}" for value in (*f1, np.mean(f1)))
             print(f"| {subset} | {kind} | {cells} |", flush=True)
 

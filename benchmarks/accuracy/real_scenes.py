@@ -3,28 +3,49 @@
 Small targets stand in for mites. Each scene has two halves: a method is calibrated on one and
 scored on the other, and the objects of both directions are pooled. It is calibrated on the full
 labels, and on five seeds of strokes. ``--design`` leaves out the three scenes that had no say in
-the design of ``auto``.
+the design of ``auto``. ``--boards`` takes photos of real mites instead; every other one had no say.
 """
 
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
 import beepy
 from beepy import Label
+from beepy.cube.labelled import LabelledCube
 from beepy.varroa import Detection, Model, Score, score_objects
+from benchmarks.accuracy.board_scenes import photo_halves
 from benchmarks.data import real_data
 
 KEPT_APART = ("hysu-red-metal", "abu-urban-4", "beans-teal")
 _STROKE_SEEDS = 5
 
 
-def scenes(*, design: bool = False) -> list[Path]:
-    found = sorted((real_data() / "cubes").glob("*scenes/*/"), key=lambda path: path.name)
-    return [path for path in found if not (design and path.name in KEPT_APART)]
+class Scene(NamedTuple):
+    name: str
+    halves: list[LabelledCube]
+    kept_apart: bool
+
+
+def scenes(arguments: list[str]) -> list[Scene]:
+    if "--boards" in arguments:
+        found = [Scene(*photo, index % 2 == 1) for index, photo in enumerate(photo_halves())]
+    else:
+        folders = sorted((real_data() / "cubes").glob("*scenes/*/"), key=lambda path: path.name)
+        found = [Scene(at.name, _halves(at), at.name in KEPT_APART) for at in folders]
+    return [scene for scene in found if not ("--design" in arguments and scene.kept_apart)]
+
+
+def _halves(folder: Path) -> list[LabelledCube]:
+    stems = folder / "calibration", folder / "test"
+    return [
+        LabelledCube(beepy.read_cube(f"{at}.hdr"), beepy.read_labels(f"{at}-labels.png"))
+        for at in stems
+    ]
 
 
 def strokes(labels: np.ndarray, seed: int) -> np.ndarray:
@@ -48,34 +69,33 @@ def strokes(labels: np.ndarray, seed: int) -> np.ndarray:
 
 
 def directions(
-    scene: Path, method: str, seed: int | None = None
+    scene: Scene, method: str, seed: int | None = None
 ) -> Iterator[tuple[Model | None, Detection | None, Score]]:
     """Yield each half's model, its finds in the other and their score; a refusal finds nothing."""
-    for fitted, scored in ("calibration", "test"), ("test", "calibration"):
-        labels, truth = (beepy.read_labels(scene / f"{h}-labels.png") for h in (fitted, scored))
+    for (fitted, labels), (scored, truth) in scene.halves, scene.halves[::-1]:
         model = found = None
         try:
             shown = labels if seed is None else strokes(labels, seed)
-            model = beepy.varroa.calibrate(scene / f"{fitted}.hdr", shown, method)
-            found = model.detect(scene / f"{scored}.hdr")
+            model = beepy.varroa.calibrate(fitted, shown, method)
+            found = model.detect(scored)
         except beepy.InputError as error:
             print(f"{scene.name}, {method}: {error}", file=sys.stderr)
         yield model, found, score_objects(found.mask() if found else np.zeros_like(truth), truth)
 
 
-def pooled_f1(scene: Path, method: str, seed: int | None) -> float:
+def pooled_f1(scene: Scene, method: str, seed: int | None) -> float:
     return sum((score for *_, score in directions(scene, method, seed)), Score()).f1
 
 
 def main(arguments: list[str]) -> None:
-    folders = scenes(design="--design" in arguments)
-    apart = np.isin([scene.name for scene in folders], KEPT_APART)
+    chosen = scenes(arguments)
+    apart = np.array([scene.kept_apart for scene in chosen])
     groups = {"design": ~apart} | ({"kept apart": apart, "all": apart | True} if any(apart) else {})
-    print(f"| method | labels | {' | '.join([*(scene.name for scene in folders), *groups])} |")
-    print("|---|---|" + "--:|" * (len(folders) + len(groups)))
-    for method in [word for word in arguments if word != "--design"] or beepy.varroa.METHODS:
+    print(f"| method | labels | {' | '.join([*(scene.name for scene in chosen), *groups])} |")
+    print("|---|---|" + "--:|" * (len(chosen) + len(groups)))
+    for method in [word for word in arguments if not word.startswith("--")] or beepy.varroa.METHODS:
         for labels, seeds in ("full", [None]), ("strokes", range(_STROKE_SEEDS)):
-            f1 = np.mean([[pooled_f1(scene, method, s) for scene in folders] for s in seeds], 0)
+            f1 = np.mean([[pooled_f1(scene, method, s) for scene in chosen] for s in seeds], 0)
             cells = [f"{value:.2f}" for value in (*f1, *(f1[at].mean() for at in groups.values()))]
             print(f"| {method} | {labels} | {' | '.join(cells)} |", flush=True)
 
