@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,8 @@ from tests.dashboard.driving import (
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser_in():
+    """One browser for each language: a context's locale does not reach a WebSocket's headers."""
     sync_api = pytest.importorskip("playwright.sync_api")
     names = ("/usr/bin/chromium", "chromium", "chromium-browser", "google-chrome")
     chromium = next(filter(None, map(shutil.which, names)), None)
@@ -29,7 +31,11 @@ def browser():
         pytest.skip("no Chromium found: install it, or put it on PATH")
     sync_api.expect.set_options(timeout=1000 * PATIENCE)
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        yield cache(
+            lambda locale: playwright.chromium.launch(
+                executable_path=chromium, args=["--disable-gpu", f"--accept-lang={locale}"]
+            )
+        )
 
 
 @pytest.fixture(scope="session")
@@ -54,7 +60,7 @@ def shared_server(tmp_path):
 
 
 @pytest.fixture
-def visit(browser, request):
+def visit(browser_in, request):
     """Open a page as a new visitor: ``visit("colonies")``, or ``visit(on=own_server)``."""
     contexts, faults, servers = [], [], set()
 
@@ -69,6 +75,7 @@ def visit(browser, request):
     def open_page(path="", *, on=None, wait=True, size=LAPTOP, locale="en-GB"):
         running = on or request.getfixturevalue("server")
         servers.add(running)
+        browser = browser_in(locale)
         context = browser.new_context(viewport=size, locale=locale, reduced_motion="reduce")
         contexts.append(context)
         context.set_default_timeout(1000 * PATIENCE)
