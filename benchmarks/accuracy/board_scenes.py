@@ -1,8 +1,6 @@
 """Real mites among real debris: each photo of a board as a scene of three bands, in two halves."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,20 +9,16 @@ from scipy import ndimage
 from beepy import Cube, Label
 from beepy.cube.labelled import LabelledCube
 from beepy.io.images import read_picture
-from beepy.varroa.boards.training.labels import read_labels
-from benchmarks.data import real_data
+from benchmarks.accuracy.boards import tiles_by_photo
 
 _FEWEST_MITES = 10
 _LENGTH, _BODY, _RIM = 6, 1.8, 5  # In pixels: a mite, its label's radius, and the unlabelled rim's.
 
 
 def photo_halves() -> Iterator[tuple[str, list[LabelledCube]]]:
-    """Yield each photo's name and halves, with its tiles side by side and binned as in a cube."""
+    """Yield each photo's name and halves, its tiles binned, cut to one height and side by side."""
     for folder in "phone-boards", "tinted-boards", "white-boards":
-        photos = defaultdict(list)
-        for tile in read_labels(real_data() / "boards" / folder):
-            photos[Path(tile.photo).name].append(tile)
-        for name, tiles in photos.items():
+        for name, tiles in tiles_by_photo(folder).items():
             boxes = np.concatenate([tile.boxes for tile in tiles])
             if len(boxes) < _FEWEST_MITES:
                 continue

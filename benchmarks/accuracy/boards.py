@@ -16,7 +16,7 @@ from beepy.io.images import picture_tags, read_picture
 from beepy.varroa.boards.finding.detector import Detector, load_detector
 from beepy.varroa.boards.finding.estimate import estimate
 from beepy.varroa.boards.finding.search import search_picture
-from beepy.varroa.boards.training.labels import read_labels
+from beepy.varroa.boards.training.labels import Labelled, read_labels
 from benchmarks.data import real_data
 
 BOARDS = real_data() / "boards"
@@ -35,12 +35,16 @@ def hits(places: np.ndarray, mites: np.ndarray, length: float) -> list[bool]:
     return found
 
 
-def tinted(detector: Detector, *, size_given: bool) -> None:
+def tiles_by_photo(folder: str) -> dict[str, list[Labelled]]:
     photos = defaultdict(list)
-    for tile in read_labels(BOARDS / "tinted-boards"):
-        photos[tile.path.stem.rpartition("_")[0]].append(tile)
+    for tile in read_labels(BOARDS / folder):
+        photos[Path(tile.photo).name].append(tile)
+    return photos
+
+
+def tinted(detector: Detector, *, size_given: bool) -> None:
     total: Counter[str] = Counter()
-    for name, tiles in photos.items():
+    for name, tiles in tiles_by_photo("tinted-boards").items():
         boxes = np.concatenate([tile.boxes for tile in tiles])
         length = float(np.median(boxes[:, 2:].max(axis=1))) / LOOSE_BOXES
         searches = [
