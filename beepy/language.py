@@ -72,6 +72,20 @@ def number(value: float, digits: int = 0) -> str:
     return english.translate(dict(zip(b",.", symbols, strict=True)))
 
 
+def counted(count: float, noun: str) -> str:
+    """Return a number with its noun, as in "1 mite" and "2 colonies".
+
+    Args:
+        count: How many.
+        noun: The singular, in English.
+
+    Returns:
+        The two together.
+    """
+    plural = f"{noun[:-1]}ies" if noun == "colony" else f"{noun}s"
+    return f"{count:,.7g} {noun if count == 1 else plural}"
+
+
 def percent(share: float) -> str:
     """Return a share from 0 to 1 in whole percent, as the reader writes it."""
     if current_language() == "en":

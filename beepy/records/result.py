@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from beepy.errors import InputError
 from beepy.language import N_, _, current_language, ngettext, number
+from beepy.language import counted as counted
 from beepy.records.colony import Colony, check_past, plain_date, tidy_note
 from beepy.varroa.counting.rates import (
     CAMERA_SAMPLES,
@@ -247,17 +248,3 @@ def hand_count(
     if sample in CAMERA_SAMPLES:
         raise InputError(f"{sample!r} is a camera's sample: use camera_result.")
     return Result(on, Count(sample, mites, bees, days), note=note)
-
-
-def counted(number: float, noun: str) -> str:
-    """Return a number with its noun, as in "1 mite" and "2 colonies".
-
-    Args:
-        number: How many.
-        noun: The singular, in English.
-
-    Returns:
-        The two together.
-    """
-    plural = f"{noun[:-1]}ies" if noun == "colony" else f"{noun}s"
-    return f"{number:,.7g} {noun if number == 1 else plural}"

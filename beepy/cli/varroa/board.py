@@ -10,6 +10,7 @@ import beepy
 from beepy.cli.batch import ResumeOption, SchedulerOption, WorkersOption
 from beepy.cli.console import JsonOption, print_json, progress_bar, report
 from beepy.errors import InputError
+from beepy.language import counted
 from beepy.progress import Progress, silent
 
 _UNCHECKED = (
@@ -146,8 +147,7 @@ def _line(count: dict[str, Any]) -> str:
     name = _name(count) + " (simulated)" * count["simulated"]
     if faults := _faults(count):
         return f"{name}: cannot be counted ({faults.replace('_', ' ')})."
-    mites = count["estimate"]
-    line = f"{name}: about {mites} mite{'s' * (mites != 1)} ({count['low']} to {count['high']})"
+    line = f"{name}: about {counted(count['estimate'], 'mite')} ({count['low']} to {count['high']})"
     if count["rate"]:
         line += ", or {estimate:.1f} {unit} ({low:.1f} to {high:.1f})".format(**count["rate"])
     return f"{line}."

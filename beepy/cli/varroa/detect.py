@@ -12,6 +12,7 @@ from beepy.cli.batch import ResumeOption, SchedulerOption, WorkersOption
 from beepy.cli.console import JsonOption, print_json, progress_bar, report
 from beepy.cli.varroa import options
 from beepy.errors import InputError
+from beepy.language import counted
 
 if TYPE_CHECKING:
     from beepy.varroa.counting.rates import Assessment
@@ -220,14 +221,12 @@ def _load(path: Path | None) -> "Model":
 
 def _line(result: dict[str, Any]) -> str:
     mites, on_bees, bees = result["mite_count"], result["mites_on_bees"], result["bee_count"]
-    line = (
-        f"{result['file']}{' (simulated)' * result['simulated']}: {mites} mite{'s' * (mites != 1)}"
-    )
+    line = f"{result['file']}{' (simulated)' * result['simulated']}: {counted(mites, 'mite')}"
     if bees is None:
         return line
     if not bees and (on_bees or result["bees_uncounted"]):
         return f"{line}, bees not counted"
-    return f"{line} ({on_bees} on bees, {mites - on_bees} loose), {bees} bee{'s' * (bees != 1)}"
+    return f"{line} ({on_bees} on bees, {mites - on_bees} loose), {counted(bees, 'bee')}"
 
 
 def _write_table(path: Path, results: list[dict[str, Any]]) -> None:

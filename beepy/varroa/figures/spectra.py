@@ -9,6 +9,7 @@ from plotly.subplots import make_subplots
 from beepy.cube.label import Label
 from beepy.cube.labelled import LabelledCube, labelled_spectra
 from beepy.errors import InputError
+from beepy.language import counted
 from beepy.varroa.band_matching import match_bands
 from beepy.varroa.bands import resolve_bands
 from beepy.varroa.calibration_inputs import CubeLike, LabelsLike, labelled_cubes, with_shared_bands
@@ -144,7 +145,7 @@ def covproc_rounds(selection: BandSelection) -> go.Figure:
             mode="lines+markers",
             line_color=colour,
             marker_size=9 * (np.arange(len(round_.curve)) == kept - 1),
-            name=f"{name}: {kept} band{'s' * (kept > 1)}",
+            name=f"{name}: {counted(kept, 'band')}",
             legendgroup=name,
             row=2,
             col=1,

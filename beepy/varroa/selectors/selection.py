@@ -11,6 +11,7 @@ import numpy as np
 from beepy.cube.label import Label
 from beepy.cube.labelled import LabelledCube
 from beepy.errors import InputError
+from beepy.language import counted
 from beepy.progress import Progress, silent
 from beepy.threads import quiet_blas
 from beepy.varroa.band_matching import match_bands
@@ -232,9 +233,8 @@ def _warnings(examples: list[LabelledCube], best: Attempt, count: int | None) ->
             f"{score.false_alarms} false ones. Check the labels, or take more bands."
         )
     if best.strays:
-        mites = "mite" if best.strays == 1 else "mites"
         warnings.append(
-            f"On unlabelled pixels these bands see {best.strays} {mites} where all the bands see "
-            "none. Label those places, or take more bands."
+            f"On unlabelled pixels these bands see {counted(best.strays, 'mite')} where all the "
+            "bands see none. Label those places, or take more bands."
         )
     return warnings
