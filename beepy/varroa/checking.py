@@ -1,8 +1,8 @@
 """Check a calibration in ways that can fail, as a score on its own strokes cannot.
 
 Unlabelled finds may be true mites. But where a model tells mites from the rest, few things score
-near its threshold; it finds a labelled mite that it was not shown; and what it finds does not hang
-on a single dab.
+near its threshold; the bees are not covered in finds; it finds a labelled mite that it was not
+shown; and what it finds does not hang on a single dab.
 """
 
 from collections.abc import Callable, Sequence
@@ -24,6 +24,7 @@ POOR_F1 = 0.8
 _LEAST_RECALL, _MOST_SWING = 0.2, 0.35
 _NEAR = 0.2  # Of the way from the threshold down to the picture's median score.
 _FEW_BORDERLINE, _BORDERLINE_SHARE = 7, 0.6  # The share is of the clear mites.
+_MOST_PER_BEE = 2  # A model that finds more fires on the bees themselves, however high it scores.
 _NEAR_MISSES_PER_ALARM = 4  # On other bees and boards, one in so many is taken to pass.
 
 
@@ -44,7 +45,8 @@ class Check:
         recovered: How many of those it then found.
         swing: The other things that it then found, on average, for each of the model's finds.
         clear: Its finds that are labelled mites, or unlabelled and nearly as mite-like.
-        borderline: The unlabelled things that score near its threshold, on either side.
+        borderline: The unlabelled things that score near its threshold, on either side; and all
+            unlabelled finds, if there are more than bees can carry.
         false_per_bee: The false mites that a verdict allows for on each bee.
         false_per_pixel: Those that it allows for on each pixel of debris.
     """
@@ -130,15 +132,16 @@ def _sort(detector: Detector, picture: OwnPicture, area: float) -> tuple[int, in
     found, mite, other = (
         np.bincount(owners, part) > 0 for part in (mites.flat[places], under == 1, under > 1)
     )
-    usual = np.median(peaks[found & mite]) if (found & mite).any() else np.inf
-    clear = found & (mite | (~other & (peaks >= (usual + threshold) / 2)))
-    missed = ~found & ~mite & (np.bincount(owners) >= area / 4)
-    unsure = found & ~clear & (other | are_strokes(labels))
-    false = unsure + missed / _NEAR_MISSES_PER_ALARM
     firsts = zip(
         *np.divmod(places[np.unique(owners, return_index=True)[1]], mites.shape[1]), strict=True
     )
     on_bee = np.array([bool(bodies and bodies.cover(*place)) for place in firsts])
+    usual = np.median(peaks[found & mite]) if (found & mite).any() else np.inf
+    credible = not bodies or (found & on_bee).sum() <= _MOST_PER_BEE * bodies.room_for
+    clear = found & (mite | (~other & credible & (peaks >= (usual + threshold) / 2)))
+    missed = ~found & ~mite & (np.bincount(owners) >= area / 4)
+    unsure = found & ~clear & (other | are_strokes(labels))
+    false = unsure + missed / _NEAR_MISSES_PER_ALARM
     borderline = (unsure | missed).sum() if are_strokes(labels) else 0
     return clear.sum(), borderline, false[on_bee].sum(), false.sum()
 

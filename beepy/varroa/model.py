@@ -292,7 +292,7 @@ class Model(Saveable):
         detector, threshold, margin = self.detector, self.own_threshold, Margin()
         if isinstance(detector, ObjectFinder):
             class_map, _scores, strange, things, peaks = detector.survey(view)
-            margin = margin if self.poor else Margin.of(things, peaks, detector.threshold)
+            margin = margin if self.poor else Margin.of(things, peaks, self.threshold)
         else:
             class_map, strange = detector.predict(view), np.zeros(view.shape[:2], bool)
         if threshold is not None:

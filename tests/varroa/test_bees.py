@@ -48,14 +48,20 @@ def test_two_bees_side_by_side_are_not_one_large_bee():
     assert calibrate(*drawn(APART)).detect(drawn(PAIRS)[0]).bee_count == 8
 
 
-CHAINS = [(x, y) for y in (30, 90) for x in (40, 92, 144)]
+def test_two_bees_head_to_tail_are_not_the_measure_of_one():
+    fitted = calibrate(*drawn([(60, 60), (98, 60)]))
+    assert "seem to touch" in fitted.warnings[0]
+    assert fitted.detect(drawn(APART)[0]).bees_uncounted
 
 
-@pytest.mark.parametrize(("centres", "axes"), [(CHAINS, (27, 8))])
-def test_a_bees_size_is_learnt_though_none_lies_alone(centres, axes):
-    fitted = calibrate(*drawn(centres, axes))
-    assert fitted.detect(drawn(APART, axes)[0]).bee_count == 4
-    assert fitted.detect(drawn(centres, axes)[0]).bee_count == len(centres)
+def test_nor_are_two_at_an_angle():
+    capture = simulate_capture(0, scene="calibration", size=160)
+    assert "seem to touch" in calibrate(capture.cube, capture.labels).warnings[0]
+
+
+def test_one_lone_bee_is_the_measure_of_those_that_touch():
+    three = [(30, 30), (40, 90), (66, 102), (140, 40), (166, 52)]
+    assert calibrate(*drawn(APART)).detect(drawn(three, (15, 6))[0]).bee_count == 5
 
 
 def test_a_stroke_on_the_thorax_stands_for_the_paler_abdomen_but_not_for_a_mesh():
@@ -95,14 +101,34 @@ def test_a_twig_of_the_bees_colour_is_no_bee():
     assert calibrate(*drawn(APART)).detect(values).bee_count == 4
 
 
-@pytest.mark.parametrize(("bees", "axes"), [(4, (12, 5)), (4, (34, 14)), (1, (34, 14))])
+@pytest.mark.parametrize(
+    ("bees", "axes"), [(4, (9, 4)), (4, (12, 5)), (4, (34, 14)), (1, (34, 14))]
+)
 def test_bees_from_another_distance_give_no_rate(bees, axes):
     detection = calibrate(*drawn(APART)).detect(drawn(APART[:bees], axes)[0])
     assert (detection.bees_uncounted, detection.bee_count) == (True, 0)
     assert any("distance" in line for line in detection.warnings)
 
 
-@pytest.mark.parametrize(("bees", "size"), [(25, 224), (100, 256)])
+@pytest.mark.parametrize(
+    ("centres", "axes", "tint"),
+    [
+        ([(30, 120), (70, 120), (110, 120), (150, 120)], (6, 6), 0),
+        ([(30, 120), (70, 120), (110, 120), (150, 120)], (9, 4), 0.06),
+        ([(column, 149) for column in range(20, 200, 40)], (14, 6), 0),
+        ([(column, row) for column in range(10, 200, 14) for row in (110, 130)], (4, 2), 0),
+        ([(30, 120)], (9, 4), 0),
+    ],
+    ids=["round", "of another tint", "cut by the edge", "tiny", "only one"],
+)
+def test_dark_scraps_are_not_bees_from_afar(centres, axes, tint):
+    values, _ = drawn(APART[:1])
+    scraps, labels = drawn(centres, axes)
+    values[labels == Label.BEE] = scraps[labels == Label.BEE] + [tint, 0, 0]
+    assert calibrate(*drawn(APART)).detect(values).bee_count == 1
+
+
+@pytest.mark.parametrize(("bees", "size"), [(10, 192), (25, 224), (100, 256)])
 def test_a_heap_of_bees_gives_no_rate_until_they_are_counted_by_hand(bees, size):
     piled = Clutter(piled_bees=True)
     heap = simulate_capture(6, size=size, bees=bees, mites_on_bees=5, loose_mites=0, clutter=piled)
@@ -132,7 +158,7 @@ def test_a_calibration_of_pairs_alone_gives_no_rate(wings):
     fitted = calibrate(values, labels)
     detection = fitted.detect(drawn(PAIRS)[0])
     assert (detection.bees_uncounted, detection.bee_count) == (True, 0)
-    assert all("look round" in each.warnings[0] for each in (fitted, detection))
+    assert all("seem to touch" in each.warnings[0] for each in (fitted, detection))
     assert not fitted.detect(drawn([])[0]).warnings
     assert not calibrate(*drawn(APART)).warnings
 

@@ -127,3 +127,19 @@ def test_strokes_on_the_papers_capture_do_not_condemn_its_clean_bees(real_data):
     clean = fitted.detect(folder / "clean-bees.hdr")
     assert (fitted.poor, clean.bee_count) == (True, 5)
     assert fitted.check.false_per_bee > clean.mites_on_bees / 5
+
+
+def test_a_model_that_covers_the_bees_in_finds_is_poor(real_data):
+    folder = real_data / "cubes" / "paper-capture"
+    fitted = calibrate(folder / "capture.hdr", folder / "capture-strokes.png", "kmeans")
+    clean = fitted.detect(folder / "clean-bees.hdr")
+    assert clean.mites_on_bees > clean.bee_count
+    assert (fitted.poor, assess_captures(clean, sample="bees").verdict) == (True, "cannot tell")
+
+
+def test_what_is_borderline_follows_a_threshold_of_ones_own():
+    fitted = calibrate(*dabbed([MITE] * 4))
+    values = dabbed([(MITE + BOARD) / 2] * 5)[0]
+    score = float(fitted.scores(values).max())
+    margins = [fitted.with_threshold(f * score).detect(values).margin for f in (0.95, 1.1, 9)]
+    assert margins == [(0, 5, 0), (0, 0, 5), (0, 0, 0)]

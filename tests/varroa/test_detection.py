@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from beepy import InputError, Label
-from beepy.demo import simulate_capture
+from beepy.demo import Clutter, simulate_capture
 from beepy.varroa import Count, assess_captures, close_up, likely_sample, overlay, preview
 from tests.varroa.simulated import counts, infested, model
 
@@ -77,14 +77,23 @@ def test_an_unclear_sample_is_not_guessed(detection):
     assert likely_sample(mixed.with_bee_count(1)) == "bees"
 
 
-def test_bees_among_many_loose_mites_are_not_a_sample_of_bees():
-    capture = simulate_capture(7, size=160, bees=2, mites_on_bees=0, loose_mites=20)
-    assert likely_sample(model().detect(capture.cube)) is None
+@pytest.mark.parametrize(
+    ("bees", "loose", "sample"), [(2, 20, None), (1, 7, None), (1, 2, "bees"), (6, 5, "bees")]
+)
+def test_a_sample_of_bees_sheds_few_mites(bees, loose, sample):
+    capture = simulate_capture(7, size=192, bees=bees, mites_on_bees=0, loose_mites=loose)
+    assert likely_sample(model().detect(capture.cube)) == sample
 
 
-def test_many_bees_beside_a_large_panel_are_not_taken_for_strays():
+def test_soft_shadows_are_no_debris():
+    capture = simulate_capture(50, size=384, bees=8, loose_mites=0, clutter=Clutter(shadows=4))
+    assert likely_sample(model().detect(capture.cube)) == "bees"
+
+
+def test_many_bees_beside_a_striped_panel_are_not_taken_for_strays():
     values = np.array(simulate_capture(7, size=(256, 640), bees=10, loose_mites=0).cube)
     panel = np.tile(np.linspace(0.7, 0.2, 204, dtype=np.float32), (200, 640, 1))
+    panel[:, np.arange(640) // 12 % 2 == 0] *= 0.4
     detection = model().detect(np.vstack([values, panel]))
     assert (detection.bee_count >= 10, likely_sample(detection)) == (True, None)
 

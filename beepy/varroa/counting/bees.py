@@ -31,18 +31,23 @@ _STRIPE = 0.25  # Half the width of the stripes and patches that a guess leaves 
 _WORKER_AREA = 9.5  # A body of 45 mm2, in square radii.
 _WORKER_ELONGATION = 2.8  # Its length over its width.
 _STUBBY = 1.4  # Two bees side by side are less elongated, and one is more.
+_SLENDER = 3.6  # Two bees head to tail are more elongated.
+_OVAL = 0.9  # A lone bee fills so much of the ellipse with its moments, and two at an angle less.
 _PALE = 0.1  # Of the way from the mean bee to the background.
 _UNLIKE = 2  # Times the usual blob's median squared distance from the mean bee.
 _FULLEST = 0.8  # Bees in one layer cover less of a picture than this.
 _NEAREST_BOARD = 0.4  # Of ``usual``. Taking out a board any nearer takes parts of the bees too.
 _PILE_REACH, _PILED = 4, 0.8  # Scattered bees cover less of any square that reaches so far.
+_THICK, _THICK_SHARE = 2.1, 0.2  # Bees that only touch are seldom so far from their outline.
+_SMALLEST, _LOST_SHARE = 0.1, 0.25  # Of a bee's area, and of the counted area.
+_ALIKE = 1.3  # Bees at one distance differ by so much in area.
 _RESIZED = 1.5  # Of a bee's length. Beyond it, bees are lost or parted.
 _PILE = N_(
     "The bees lie in a heap, among dark debris, in shadow or on a board of their colour, and "
     "cannot be counted. Spread them out on a clean white board, or enter their number."
 )
 _PAIRED = N_(
-    "The calibration's bees look round, as if they all touch, so bees cannot be counted. "
+    "The calibration's bees all seem to touch, so bees cannot be counted. "
     "Calibrate on a capture in which some lie apart, or enter their number."
 )
 _DISTANCE = N_(
@@ -109,6 +114,7 @@ class _Blobs(NamedTuple):
     areas: np.ndarray
     radii: np.ndarray
     elongations: np.ndarray
+    fills: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,15 +162,11 @@ class BeeCounter:
         step = self._step
         thinned = slice(None, None, step)
         thin = few_bands(cube).crop(thinned, thinned)
-        mask = self._bee_pixels(thin) | mites[thinned, thinned]
+        coloured, mites = self._bee_pixels(thin), mites[thinned, thinned]
+        mask = coloured | mites
         blobs = self._blobs(mask)
-        # The picture's own lone bees are the best measure: the camera may have moved a little.
-        # Two bees side by side have the slimness of one larger bee, but not its elongation.
-        slimness = blobs.areas / blobs.radii**2 / (self.area / self.radius**2)
-        shape = np.log([slimness, blobs.elongations / self.elongation])
-        lone = (np.abs(shape) < np.log([[1.4], [1.3]])).all(axis=0)
-        sizes = sorted([self.area, self.area, *blobs.areas[lone]])
-        area = sizes[len(sizes) // 2]
+        own = self._own_area(blobs)
+        area = own if not 1 / _ALIKE < own / self.area < _ALIKE else (own + self.area) / 2
         counts = np.rint(blobs.areas / area).astype(int).clip(max=np.bincount(blobs.owners))
 
         counted = counts[blobs.owners] > 0
@@ -174,8 +176,10 @@ class BeeCounter:
         scale = float(area / self.area) ** 0.5
         found = Bodies((), bodies, step, self.radius * scale, scale)
         points = np.column_stack(np.divmod(places, mask.shape[1]))
-        if doubt := self._doubt(found, blobs.areas[lone & (counts > 0)] / area):
+        if doubt := self._doubt(found):
             return found._replace(doubt=doubt)
+        if self._too_small(thin, coloured & ~mites, bodies):
+            return found._replace(doubt=_DISTANCE)
         if self._unlike_bees(thin, points, owners, counts[counts > 0]):
             return found._replace(doubt=_PILE)
         points *= step
@@ -187,32 +191,60 @@ class BeeCounter:
         """Why the calibration did not show the size of one bee, if so; not yet translated."""
         return _PAIRED if self.elongation < _STUBBY else ""
 
+    def _own_area(self, blobs: _Blobs) -> float:
+        """Return one bee's area by the picture's lone ones, since the camera may have moved."""
+        # Two bees side by side have the slimness of one larger bee, but not its elongation.
+        slimness = blobs.areas / blobs.radii**2 / (self.area / self.radius**2)
+        shape = np.log([slimness, blobs.elongations / self.elongation])
+        lone = (np.abs(shape) < np.log([[1.7], [1.3]])).all(axis=0) & (blobs.fills > _OVAL)
+        return float(np.median(blobs.areas[lone])) if lone.any() else self.area
+
     def _unlike_bees(
         self, cube: Cube, points: np.ndarray, owners: np.ndarray, counts: np.ndarray
     ) -> bool:
         """Return whether a blob with room for several bees is rather crumbs or a deep shadow."""
         if not (counts > 1).any():
             return False
+        distances = self._distances(cube, points, owners)
+        # The other blobs share its light and noise.
+        usual = np.percentile([1, *distances], 50, method="lower")
+        return bool(distances[counts > 1].max() > _UNLIKE * usual)
+
+    def _too_small(self, cube: Cube, coloured: np.ndarray, bodies: np.ndarray) -> bool:
+        """Return whether much that has a bee's colour and shape was too small to be counted."""
+        numbers = number_blobs(_solid(coloured))[1]
+        points, owners = np.argwhere(numbers), numbers[numbers > 0] - 1
+        long, short = ellipse_axes(points, owners)
+        areas = np.bincount(owners) * self._step**2 / self.area
+        excused = bodies.copy()
+        excused[[0, -1]] = excused[:, [0, -1]] = True  # A bee that the edge cuts is small too.
+        small = (np.bincount(owners, excused[numbers > 0]) == 0) & (areas > _SMALLEST)
+        small &= long > _STUBBY * short
+        most = _LOST_SHARE * (1 + bodies.sum() * self._step**2 / self.area)
+        if areas[small].sum() > most:
+            small &= self._distances(cube, points, owners) < _UNLIKE
+        return bool(areas[small].sum() > most)
+
+    def _distances(self, cube: Cube, points: np.ndarray, owners: np.ndarray) -> np.ndarray:
+        """Return each blob's median squared distance from the mean bee; about 1 for a bee."""
+        distances = np.zeros(owners.max() + 1)
         every = slice(None, None, 1 + len(points) // _PIXELS_PER_CLASS)
         white = np.nan_to_num((cube.spectra(*points[every].T) - self.mean) @ self.whitening)
         squares, owners = (white**2).sum(axis=1), owners[every]
-        distances = np.zeros(len(counts))
         for blob in np.unique(owners):
             distances[blob] = np.median(squares[owners == blob])
-        # The other blobs share its light and noise. The calibration's median is a third of usual.
-        usual = np.percentile([self.usual / 3, *distances], 50, method="lower")
-        return bool(distances[counts > 1].max() > _UNLIKE * usual)
+        return distances / (self.usual / 3 or 1)
 
-    def _doubt(self, bodies: Bodies, lone_areas: np.ndarray) -> str:
+    def _doubt(self, bodies: Bodies) -> str:
         """Return why these bodies cannot be counted, if so."""
         if self.flaw and bodies.mask.any():
             return self.flaw
         side = 2 * round(_PILE_REACH * bodies.radius / bodies.step) + 1
         crowding = cv2.blur(floats(bodies.mask), (side, side), borderType=cv2.BORDER_CONSTANT)
-        if crowding.max() > _PILED:
+        thick = _opened(_depth(bodies.mask), _THICK * bodies.radius / bodies.step)
+        if crowding.max() > _PILED or thick.sum() > _THICK_SHARE * bodies.mask.sum():
             return _PILE
-        own = float(np.median(lone_areas)) ** 0.5 if len(lone_areas) else 1
-        return _DISTANCE if abs(np.log([bodies.scale, own])).max() > np.log(_RESIZED) else ""
+        return "" if 1 / _RESIZED < bodies.scale < _RESIZED else _DISTANCE
 
     @property
     def _step(self) -> int:
@@ -293,9 +325,7 @@ class BeeCounter:
         step = self._step
         solid = _solid(mask)
         depth = _depth(solid) * step
-        leg = _LEG * self.radius + step / 2
-        from_core = cv2.distanceTransform((depth <= leg).view(np.uint8), cv2.DIST_L2, 5)
-        places = np.flatnonzero((from_core <= leg / step) & solid)
+        places = np.flatnonzero(_opened(depth / step, _LEG * self.radius / step + 0.5))
         # Blobs are taken before the wearing away, which can part a body at its waist.
         count, numbers = number_blobs(solid)
         owners = numbers.ravel()[places]
@@ -305,7 +335,8 @@ class BeeCounter:
         owners = (np.cumsum(thick) - 1)[owners]
         long, short = ellipse_axes(np.column_stack(np.divmod(places, mask.shape[1])), owners)
         areas = np.bincount(owners) * step**2
-        return _Blobs(places, owners, areas, radii[thick], long / short)
+        fills = areas / (np.pi * long * short * step**2)
+        return _Blobs(places, owners, areas, radii[thick], long / short, fills)
 
     def _measured(self, views: Sequence[LabelledCube]) -> Self | None:
         """Return this counter with the size of a bee, from the blobs that carry a bee label."""
@@ -315,13 +346,14 @@ class BeeCounter:
             return None
         sized = replace(self, radius=radius)
         found = [sized._blobs(mask[:: sized._step, :: sized._step].copy()) for mask in masks]
-        sizes = np.hstack([(blobs.areas, blobs.radii, blobs.elongations) for blobs in found])
+        sizes = np.hstack([blobs[2:] for blobs in found])
         if not sizes.size:
             return None
-        lone = sizes[0] <= 1.5 * np.percentile(sizes[0], 25, method="lower")
-        area, radius, elongation = np.median(sizes[:, lone], axis=1).tolist()
-        if area > 1.7 * _WORKER_AREA * radius**2:  # No bee lies alone: they form chains.
-            return replace(self, radius=radius, area=_WORKER_AREA * radius**2)
+        sizes = sizes[:, sizes[0] <= 1.5 * np.percentile(sizes[0], 25, method="lower")]
+        lone = (sizes[2] < _SLENDER) & (sizes[3] > _OVAL)
+        if not lone.any():  # Their size is unknown, which a round shape stands for.
+            return replace(sized, area=_WORKER_AREA * radius**2, elongation=1.0)
+        area, radius, elongation, _ = np.median(sizes[:, lone], axis=1).tolist()
         return replace(self, radius=radius, area=area, elongation=elongation)
 
 
@@ -345,6 +377,12 @@ def _nearer_bee(white: np.ndarray, rival: np.ndarray) -> np.ndarray:
 def _solid(mask: np.ndarray) -> np.ndarray:
     """Fill the specks that hair and glints leave, which would eat a body away from inside."""
     return mask | (cv2.medianBlur(mask.view(np.uint8), 3) > 0)
+
+
+def _opened(depth: np.ndarray, radius: float) -> np.ndarray:
+    """Return what a disc can cover inside a mask, given the mask's ``_depth``."""
+    from_core = cv2.distanceTransform((depth <= radius).view(np.uint8), cv2.DIST_L2, 5)
+    return (from_core <= radius) & (depth > 0)
 
 
 def _depth(solid: np.ndarray) -> np.ndarray:

@@ -17,10 +17,11 @@ from beepy.varroa.counting.bees import Bodies
 from beepy.varroa.counting.rates import CAMERA_SAMPLES, Count, Sample
 
 _STANDS_OUT = 0.25  # A spectrum this far from the picture's median, over its length, is a thing.
+_BESIDE = 1  # In body radii, which few crumbs span.
 _WING = 4  # Wings, legs and shade reach so many body radii from a body.
 _MOSTLY_BEES, _MOSTLY_DEBRIS = 0.6, 1 / 3  # The bees' share of the area of all things.
 _STRAY_BEES = 10  # So many are seldom a board's stray dead.
-_LOOSE_PER_BEE = 8  # No sample of bees sheds more.
+_FEW_SHED = 3  # A sample of bees sheds no more mites than this, or than it has bees.
 _CLEAR = 0.15  # Of the way from the threshold to a usual mite.
 _NEAR_SCORE, _NEAR_PEAK = 0.75, 4 / 3  # Of the threshold. Either makes a near miss.
 _CHANCE_DOUBTS, _DOUBTS_PER_FIND = 1, 0.45
@@ -121,12 +122,16 @@ def what_it_holds(cube: Cube, bodies: Bodies | None, loose_mites: int) -> Sample
     places = spread_places(cube.shape, 2000)
     spectra = np.nan_to_num(few_bands(cube).spectra(*places))
     board = np.median(spectra[::10], axis=0)
-    things = np.linalg.norm(spectra - board, axis=1) > _STANDS_OUT * np.linalg.norm(board)
+    # A soft shadow stands out from the board too, but not from what lies just beside it.
+    aside = (places[1] + round(_BESIDE * bodies.radius)) % cube.shape[1]
+    beside = np.nan_to_num(few_bands(cube).spectra(places[0], aside))
+    contrast = np.minimum(*(np.linalg.norm(spectra - other, axis=1) for other in (board, beside)))
+    things = contrast > _STANDS_OUT * np.linalg.norm(board)
     reach = 2 * round(_WING * bodies.radius / bodies.step) + 1
     near = cv2.dilate(bodies.mask.view(np.uint8), np.ones((reach, reach), np.uint8))
     debris = np.mean(things & (near[places[0] // bodies.step, places[1] // bodies.step] == 0))
     share = bodies.mask.mean() / (bodies.mask.mean() + debris)
-    shed = loose_mites > _LOOSE_PER_BEE * len(bodies.bees) > 0
+    shed = bool(bodies.bees) and loose_mites > max(_FEW_SHED, len(bodies.bees))
     if share >= _MOSTLY_BEES and not shed:
         return "bees"
     strays = len(bodies.bees) < _STRAY_BEES
