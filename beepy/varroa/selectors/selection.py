@@ -212,7 +212,9 @@ def _check(method: str, count: int | None, against: str | None, settings: dict[s
     if against not in (None, *RIVALS):
         raise InputError(f"Unknown rivals {against!r}. Choose from {', '.join(RIVALS)}.")
     if count is not None and count not in range(1, MOST_BANDS + 1):
-        raise InputError(f"The count is {count}: choose from 1 to {MOST_BANDS} bands.")
+        raise InputError(
+            f"The count is {count}: choose from 1 to {MOST_BANDS} bands, or None for the fewest."
+        )
     own = _settings(method)
     if strays := settings.keys() - own:
         raise InputError(f"{method} has no setting {min(strays)!r}, only {', '.join(sorted(own))}.")
