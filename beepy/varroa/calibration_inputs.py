@@ -116,10 +116,8 @@ def _check_orientation(example: LabelledCube, name: str) -> None:
         if (reoriented := reorient(labels)).shape == labels.shape
     }
     how = max(others, key=lambda how: others[how])
-    best = others.pop(how)
-    # A few strokes separate tolerably anywhere, so the best must stand out from all the rest.
-    chance = np.mean([own, *others.values()])
-    if best > max(0.55, own + 0.25, chance + 0.35) and 1 - best < (1 - own) / 1.5:
+    # Labels on one small object separate tolerably anywhere, so the margins are wide.
+    if others[how] > max(0.55, own + 0.25) and 1 - others[how] < (1 - own) / 1.5:
         raise InputError(
             _(
                 "{labels}: they fit {name} clearly better in another orientation ({how}). Put them "

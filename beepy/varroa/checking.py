@@ -24,7 +24,8 @@ POOR_F1 = 0.8
 _LEAST_RECALL, _MOST_SWING = 0.2, 0.35
 _NEAR = 0.2  # Of the way from the threshold down to the picture's median score.
 _FEW_BORDERLINE, _BORDERLINE_SHARE = 7, 0.6  # The share is of the clear mites.
-_MOST_PER_BEE = 2  # A model that finds more fires on the bees themselves, however high it scores.
+# More finds on each bee, with more doubtful things beside them, are the bees' own markings.
+_MOST_PER_BEE, _STRAY_DOUBTS = 2, 3
 _NEAR_MISSES_PER_ALARM = 4  # On other bees and boards, one in so many is taken to pass.
 
 
@@ -46,7 +47,7 @@ class Check:
         swing: The other things that it then found, on average, for each of the model's finds.
         clear: Its finds that are labelled mites, or unlabelled and nearly as mite-like.
         borderline: The unlabelled things that score near its threshold, on either side; and all
-            unlabelled finds, if there are more than bees can carry.
+            unlabelled finds, if they cover the bees and some are doubtful.
         false_per_bee: The false mites that a verdict allows for on each bee.
         false_per_pixel: Those that it allows for on each pixel of debris.
     """
@@ -137,9 +138,11 @@ def _sort(detector: Detector, picture: OwnPicture, area: float) -> tuple[int, in
     )
     on_bee = np.array([bool(bodies and bodies.cover(*place)) for place in firsts])
     usual = np.median(peaks[found & mite]) if (found & mite).any() else np.inf
-    credible = not bodies or (found & on_bee).sum() <= _MOST_PER_BEE * bodies.room_for
-    clear = found & (mite | (~other & credible & (peaks >= (usual + threshold) / 2)))
+    clear = found & (mite | (~other & (peaks >= (usual + threshold) / 2)))
     missed = ~found & ~mite & (np.bincount(owners) >= area / 4)
+    covered = bodies and (found & on_bee).sum() > _MOST_PER_BEE * bodies.room_for
+    if covered and (missed | (found & ~clear)).sum() > _STRAY_DOUBTS:
+        clear &= mite
     unsure = found & ~clear & (other | are_strokes(labels))
     false = unsure + missed / _NEAR_MISSES_PER_ALARM
     borderline = (unsure | missed).sum() if are_strokes(labels) else 0

@@ -59,9 +59,31 @@ def test_nor_are_two_at_an_angle():
     assert "seem to touch" in calibrate(capture.cube, capture.labels).warnings[0]
 
 
-def test_one_lone_bee_is_the_measure_of_those_that_touch():
-    three = [(30, 30), (40, 90), (66, 102), (140, 40), (166, 52)]
-    assert calibrate(*drawn(APART)).detect(drawn(three, (15, 6))[0]).bee_count == 5
+@pytest.mark.parametrize(("seed", "bees"), [(3, 6), (91, 6), (33, 20)])
+def test_one_odd_blob_does_not_set_the_size_of_a_bee(seed, bees):
+    capture = simulate_capture(seed, size=256, bees=bees)
+    assert model().detect(capture.cube).bee_count == pytest.approx(bees, rel=0.1)
+
+
+def test_a_thousand_bees_that_lie_apart_or_in_pairs_are_counted():
+    capture = np.asarray(simulate_capture(1, size=320, bees=20).cube)[..., 35::45]
+    fitted = calibrate(np.asarray(calibration().cube)[..., 35::45], calibration().labels)
+    assert fitted.detect(np.tile(capture, (7, 7, 1))).bee_count == pytest.approx(980, rel=0.1)
+
+
+def test_clumps_of_mites_are_not_bees_from_afar():
+    clumps = [(x + step, y) for x in (30, 90, 150) for y in (90, 120) for step in range(0, 20, 3)]
+    values = drawn(APART[:1], mites=[(x, y + side) for x, y in clumps for side in (0, 3)])[0]
+    assert calibrate(*drawn(APART)).detect(values).bee_count == 1
+
+
+def test_a_heap_with_gaps_in_it_gives_no_rate():
+    values, _ = drawn(APART[:1])
+    values[50:, 40:160] = drawn([(100, 75)], (400, 400))[0][50:, 40:160]
+    for row in range(50, 150, 24):
+        for column in range(40, 160, 24):
+            values[row : row + 8, column : column + 8] = SPECTRA[Label.BACKGROUND]
+    assert calibrate(*drawn(APART)).detect(values).bees_uncounted
 
 
 def test_a_stroke_on_the_thorax_stands_for_the_paler_abdomen_but_not_for_a_mesh():

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 import beepy
-from beepy import Cube, InputError, Label, read_labels
+from beepy import Cube, InputError, Label
 from beepy.demo import brush_strokes, simulate_capture
 from beepy.varroa import assess_captures, calibrate
-from benchmarks.accuracy.real_scenes import strokes
 from tests.varroa.simulated import calibration, counts, infested, lit, model
 
 FOUR = "b35,b75,b120,b170"
@@ -62,12 +61,6 @@ def test_a_boolean_mask_is_mite_against_background():
 def test_labels_that_do_not_fit_are_refused(change, message):
     with pytest.raises(InputError, match=message):
         calibrate(calibration().cube, change(calibration().labels))
-
-
-def test_strokes_that_fit_in_several_orientations_by_chance_are_not_refused(real_data):
-    folder = real_data / "cubes" / "scenes" / "abu-airport-1"
-    labels = strokes(read_labels(folder / "calibration-labels.png"), 7055)
-    assert calibrate(folder / "calibration.hdr", labels).score.recall == 1
 
 
 def test_an_unknown_method_or_setting_is_refused():

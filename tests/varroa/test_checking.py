@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from beepy import Label
+from beepy.demo import brush_strokes, simulate_capture
 from beepy.varroa import assess_captures, calibrate
 from tests.varroa.simulated import infested, model
 
@@ -135,6 +136,14 @@ def test_a_model_that_covers_the_bees_in_finds_is_poor(real_data):
     clean = fitted.detect(folder / "clean-bees.hdr")
     assert clean.mites_on_bees > clean.bee_count
     assert (fitted.poor, assess_captures(clean, sample="bees").verdict) == (True, "cannot tell")
+
+
+def test_bees_that_truly_carry_many_mites_make_a_sound_calibration():
+    capture = simulate_capture(
+        scene="calibration", size=192, bees=4, mites_on_bees=10, loose_mites=3
+    )
+    fitted = calibrate(capture.cube, brush_strokes(capture.labels, 60))
+    assert (fitted.poor, fitted.check.false_per_bee) == (False, 0)
 
 
 def test_what_is_borderline_follows_a_threshold_of_ones_own():

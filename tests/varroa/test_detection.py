@@ -90,10 +90,19 @@ def test_soft_shadows_are_no_debris():
     assert likely_sample(model().detect(capture.cube)) == "bees"
 
 
-def test_many_bees_beside_a_striped_panel_are_not_taken_for_strays():
+@pytest.mark.parametrize(
+    "light", [0.1, 1.6, np.linspace(0.3, 0.9, 204)], ids=["dark", "pale", "wax"]
+)
+def test_what_is_darker_paler_or_more_tinted_than_a_shadow_is_debris(light):
+    values = np.array(simulate_capture(7, size=160, bees=1, loose_mites=0).cube)
+    strip = np.tile(np.median(values, axis=(0, 1)), (120, 160, 1))
+    strip[np.arange(120) % 12 < 3] *= light
+    assert likely_sample(model().detect(np.vstack([values, strip]))) == "debris"
+
+
+def test_many_bees_beside_a_large_panel_are_not_taken_for_strays():
     values = np.array(simulate_capture(7, size=(256, 640), bees=10, loose_mites=0).cube)
     panel = np.tile(np.linspace(0.7, 0.2, 204, dtype=np.float32), (200, 640, 1))
-    panel[:, np.arange(640) // 12 % 2 == 0] *= 0.4
     detection = model().detect(np.vstack([values, panel]))
     assert (detection.bee_count >= 10, likely_sample(detection)) == (True, None)
 

@@ -40,7 +40,6 @@ _NEAREST_BOARD = 0.4  # Of ``usual``. Taking out a board any nearer takes parts 
 _PILE_REACH, _PILED = 4, 0.8  # Scattered bees cover less of any square that reaches so far.
 _THICK, _THICK_SHARE = 2.1, 0.2  # Bees that only touch are seldom so far from their outline.
 _SMALLEST, _LOST_SHARE = 0.1, 0.25  # Of a bee's area, and of the counted area.
-_ALIKE = 1.3  # Bees at one distance differ by so much in area.
 _RESIZED = 1.5  # Of a bee's length. Beyond it, bees are lost or parted.
 _PILE = N_(
     "The bees lie in a heap, among dark debris, in shadow or on a board of their colour, and "
@@ -165,8 +164,9 @@ class BeeCounter:
         coloured, mites = self._bee_pixels(thin), mites[thinned, thinned]
         mask = coloured | mites
         blobs = self._blobs(mask)
-        own = self._own_area(blobs)
-        area = own if not 1 / _ALIKE < own / self.area < _ALIKE else (own + self.area) / 2
+        # The picture's own lone bees are the best measure: the camera may have moved a little.
+        lone = self._lone_areas(blobs)
+        area = np.percentile([self.area, self.area, *lone], 50, method="higher")
         counts = np.rint(blobs.areas / area).astype(int).clip(max=np.bincount(blobs.owners))
 
         counted = counts[blobs.owners] > 0
@@ -176,7 +176,7 @@ class BeeCounter:
         scale = float(area / self.area) ** 0.5
         found = Bodies((), bodies, step, self.radius * scale, scale)
         points = np.column_stack(np.divmod(places, mask.shape[1]))
-        if doubt := self._doubt(found):
+        if doubt := self._doubt(found, lone[lone > area / 2] / area):
             return found._replace(doubt=doubt)
         if self._too_small(thin, coloured & ~mites, bodies):
             return found._replace(doubt=_DISTANCE)
@@ -191,13 +191,13 @@ class BeeCounter:
         """Why the calibration did not show the size of one bee, if so; not yet translated."""
         return _PAIRED if self.elongation < _STUBBY else ""
 
-    def _own_area(self, blobs: _Blobs) -> float:
-        """Return one bee's area by the picture's lone ones, since the camera may have moved."""
+    def _lone_areas(self, blobs: _Blobs) -> np.ndarray:
+        """Return the areas of the blobs that have the shape of one bee, at any size."""
         # Two bees side by side have the slimness of one larger bee, but not its elongation.
         slimness = blobs.areas / blobs.radii**2 / (self.area / self.radius**2)
         shape = np.log([slimness, blobs.elongations / self.elongation])
-        lone = (np.abs(shape) < np.log([[1.7], [1.3]])).all(axis=0) & (blobs.fills > _OVAL)
-        return float(np.median(blobs.areas[lone])) if lone.any() else self.area
+        lone = (np.abs(shape) < np.log([[1.4], [1.3]])).all(axis=0) & (blobs.fills > _OVAL)
+        return blobs.areas[lone]
 
     def _unlike_bees(
         self, cube: Cube, points: np.ndarray, owners: np.ndarray, counts: np.ndarray
@@ -228,14 +228,14 @@ class BeeCounter:
     def _distances(self, cube: Cube, points: np.ndarray, owners: np.ndarray) -> np.ndarray:
         """Return each blob's median squared distance from the mean bee; about 1 for a bee."""
         distances = np.zeros(owners.max() + 1)
-        every = slice(None, None, 1 + len(points) // _PIXELS_PER_CLASS)
+        every = slice(None, None, 1 + len(points) // (_PIXELS_PER_CLASS + 40 * len(distances)))
         white = np.nan_to_num((cube.spectra(*points[every].T) - self.mean) @ self.whitening)
         squares, owners = (white**2).sum(axis=1), owners[every]
-        for blob in np.unique(owners):
-            distances[blob] = np.median(squares[owners == blob])
+        blobs, starts, sizes = np.unique(np.sort(owners), return_index=True, return_counts=True)
+        distances[blobs] = squares[np.lexsort((squares, owners))[starts + sizes // 2]]
         return distances / (self.usual / 3 or 1)
 
-    def _doubt(self, bodies: Bodies) -> str:
+    def _doubt(self, bodies: Bodies, lone_areas: np.ndarray) -> str:
         """Return why these bodies cannot be counted, if so."""
         if self.flaw and bodies.mask.any():
             return self.flaw
@@ -244,7 +244,8 @@ class BeeCounter:
         thick = _opened(_depth(bodies.mask), _THICK * bodies.radius / bodies.step)
         if crowding.max() > _PILED or thick.sum() > _THICK_SHARE * bodies.mask.sum():
             return _PILE
-        return "" if 1 / _RESIZED < bodies.scale < _RESIZED else _DISTANCE
+        own = float(np.median(lone_areas)) ** 0.5 if len(lone_areas) else 1
+        return _DISTANCE if abs(np.log([bodies.scale, own])).max() > np.log(_RESIZED) else ""
 
     @property
     def _step(self) -> int:

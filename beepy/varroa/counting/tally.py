@@ -17,7 +17,7 @@ from beepy.varroa.counting.bees import Bodies
 from beepy.varroa.counting.rates import CAMERA_SAMPLES, Count, Sample
 
 _STANDS_OUT = 0.25  # A spectrum this far from the picture's median, over its length, is a thing.
-_BESIDE = 1  # In body radii, which few crumbs span.
+_DEEPEST_SHADOW, _TINTED = 0.25, 0.1  # A shadow keeps some of the board's light, and its colour.
 _WING = 4  # Wings, legs and shade reach so many body radii from a body.
 _MOSTLY_BEES, _MOSTLY_DEBRIS = 0.6, 1 / 3  # The bees' share of the area of all things.
 _STRAY_BEES = 10  # So many are seldom a board's stray dead.
@@ -122,11 +122,11 @@ def what_it_holds(cube: Cube, bodies: Bodies | None, loose_mites: int) -> Sample
     places = spread_places(cube.shape, 2000)
     spectra = np.nan_to_num(few_bands(cube).spectra(*places))
     board = np.median(spectra[::10], axis=0)
-    # A soft shadow stands out from the board too, but not from what lies just beside it.
-    aside = (places[1] + round(_BESIDE * bodies.radius)) % cube.shape[1]
-    beside = np.nan_to_num(few_bands(cube).spectra(places[0], aside))
-    contrast = np.minimum(*(np.linalg.norm(spectra - other, axis=1) for other in (board, beside)))
-    things = contrast > _STANDS_OUT * np.linalg.norm(board)
+    length = np.linalg.norm(board)
+    light = spectra @ board / (length**2 or 1)
+    tint = np.linalg.norm(spectra - np.outer(light, board), axis=1)
+    shadows = (light > _DEEPEST_SHADOW) & (light < 1) & (tint < _TINTED * light * length)
+    things = (np.linalg.norm(spectra - board, axis=1) > _STANDS_OUT * length) & ~shadows
     reach = 2 * round(_WING * bodies.radius / bodies.step) + 1
     near = cv2.dilate(bodies.mask.view(np.uint8), np.ones((reach, reach), np.uint8))
     debris = np.mean(things & (near[places[0] // bodies.step, places[1] // bodies.step] == 0))
