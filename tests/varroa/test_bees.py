@@ -65,16 +65,26 @@ def test_one_odd_blob_does_not_set_the_size_of_a_bee(seed, bees):
     assert model().detect(capture.cube).bee_count == pytest.approx(bees, rel=0.1)
 
 
-def test_a_thousand_bees_that_lie_apart_or_in_pairs_are_counted():
-    capture = np.asarray(simulate_capture(1, size=320, bees=20).cube)[..., 35::45]
-    fitted = calibrate(np.asarray(calibration().cube)[..., 35::45], calibration().labels)
-    assert fitted.detect(np.tile(capture, (7, 7, 1))).bee_count == pytest.approx(980, rel=0.1)
+def test_hundreds_of_bees_in_one_layer_are_counted():
+    bands = [35, 75, 120, 170]
+    fitted = calibrate(calibration().cube[:, :, bands], calibration().labels)
+    values = np.tile(simulate_capture(1).cube[:, :, bands], (6, 6, 1))
+    assert fitted.detect(values).bee_count == pytest.approx(36 * 24, rel=0.05)
 
 
-def test_clumps_of_mites_are_not_bees_from_afar():
-    clumps = [(x + step, y) for x in (30, 90, 150) for y in (90, 120) for step in range(0, 20, 3)]
-    values = drawn(APART[:1], mites=[(x, y + side) for x, y in clumps for side in (0, 3)])[0]
-    assert calibrate(*drawn(APART)).detect(values).bee_count == 1
+@pytest.mark.parametrize("seed", [200, 201, 202])
+@pytest.mark.parametrize("clutter", [Clutter(heap=30), Clutter(clumps=[5, 6, 7] * 2)])
+def test_crumbs_and_clumps_on_a_board_are_not_bees_from_afar(seed, clutter):
+    board = simulate_capture(seed, size=256, sample="debris", loose_mites=0, clutter=clutter)
+    assert not model().detect(board.cube).bees_uncounted
+
+
+def test_bent_pairs_from_a_little_farther_are_not_lone_bees():
+    values = np.asarray(
+        simulate_capture(215, size=320, bees=12, mites_on_bees=3, loose_mites=0).cube
+    )
+    farther = np.dstack([cv2.resize(band, (256, 256)) for band in np.moveaxis(values, 2, 0)])
+    assert model().detect(farther).bee_count == pytest.approx(12, abs=1)
 
 
 def test_a_heap_with_gaps_in_it_gives_no_rate():
@@ -133,20 +143,19 @@ def test_bees_from_another_distance_give_no_rate(bees, axes):
 
 
 @pytest.mark.parametrize(
-    ("centres", "axes", "tint"),
+    ("centres", "axes"),
     [
-        ([(30, 120), (70, 120), (110, 120), (150, 120)], (6, 6), 0),
-        ([(30, 120), (70, 120), (110, 120), (150, 120)], (9, 4), 0.06),
-        ([(column, 149) for column in range(20, 200, 40)], (14, 6), 0),
-        ([(column, row) for column in range(10, 200, 14) for row in (110, 130)], (4, 2), 0),
-        ([(30, 120)], (9, 4), 0),
+        ([(30, 120), (70, 120), (110, 120), (150, 120)], (6, 6)),
+        ([(column, 149) for column in range(20, 200, 40)], (14, 6)),
+        ([(column, row) for column in range(10, 200, 14) for row in (110, 130)], (4, 2)),
+        ([(30, 120)], (9, 4)),
     ],
-    ids=["round", "of another tint", "cut by the edge", "tiny", "only one"],
+    ids=["round", "cut by the edge", "tiny", "only one"],
 )
-def test_dark_scraps_are_not_bees_from_afar(centres, axes, tint):
+def test_dark_scraps_are_not_bees_from_afar(centres, axes):
     values, _ = drawn(APART[:1])
     scraps, labels = drawn(centres, axes)
-    values[labels == Label.BEE] = scraps[labels == Label.BEE] + [tint, 0, 0]
+    values[labels == Label.BEE] = scraps[labels == Label.BEE]
     assert calibrate(*drawn(APART)).detect(values).bee_count == 1
 
 

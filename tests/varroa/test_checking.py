@@ -39,6 +39,11 @@ def test_a_picture_full_of_near_mites_fails_the_check(method):
     assert fitted.check.false_per_pixel > 0
 
 
+def test_a_few_near_mites_among_many_loose_ones_pass_the_check():
+    fitted = calibrate(*dabbed([MITE] * 4, [MITE] * 30 + [0.6 * MITE + 0.4 * BOARD] * 5), "lda")
+    assert (fitted.check.clear, fitted.check.borderline, fitted.poor) == (34, 5, False)
+
+
 def test_mites_that_have_nothing_in_common_fail_the_check():
     fitted = calibrate(*dabbed(BOARD - 0.6 * np.eye(4)))
     assert (fitted.score.f1, fitted.poor) == (1, True)

@@ -161,8 +161,7 @@ class BeeCounter:
         step = self._step
         thinned = slice(None, None, step)
         thin = few_bands(cube).crop(thinned, thinned)
-        coloured, mites = self._bee_pixels(thin), mites[thinned, thinned]
-        mask = coloured | mites
+        mask = self._bee_pixels(thin) | mites[thinned, thinned]
         blobs = self._blobs(mask)
         # The picture's own lone bees are the best measure: the camera may have moved a little.
         lone = self._lone_areas(blobs)
@@ -178,7 +177,7 @@ class BeeCounter:
         points = np.column_stack(np.divmod(places, mask.shape[1]))
         if doubt := self._doubt(found, lone[lone > area / 2] / area):
             return found._replace(doubt=doubt)
-        if self._too_small(thin, coloured & ~mites, bodies):
+        if self._too_small(thin, mask, bodies):
             return found._replace(doubt=_DISTANCE)
         if self._unlike_bees(thin, points, owners, counts[counts > 0]):
             return found._replace(doubt=_PILE)
@@ -210,9 +209,9 @@ class BeeCounter:
         usual = np.percentile([1, *distances], 50, method="lower")
         return bool(distances[counts > 1].max() > _UNLIKE * usual)
 
-    def _too_small(self, cube: Cube, coloured: np.ndarray, bodies: np.ndarray) -> bool:
+    def _too_small(self, cube: Cube, mask: np.ndarray, bodies: np.ndarray) -> bool:
         """Return whether much that has a bee's colour and shape was too small to be counted."""
-        numbers = number_blobs(_solid(coloured))[1]
+        numbers = number_blobs(_solid(mask))[1]
         points, owners = np.argwhere(numbers), numbers[numbers > 0] - 1
         long, short = ellipse_axes(points, owners)
         areas = np.bincount(owners) * self._step**2 / self.area
