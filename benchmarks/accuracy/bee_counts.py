@@ -13,7 +13,7 @@ from beepy import Cube
 from beepy.demo import Clutter, SimulatedCapture, brush_strokes, simulate_capture
 from beepy.varroa import Model, calibrate
 
-_SEEDS = range(8000, 8012)
+_SEEDS = range(8100, 8112)
 _OUTCOMES = "right", "not counted", "wrong"
 
 
