@@ -6,6 +6,7 @@ remaining blob holds as many bees as its area has room for, so that bees may tou
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median_high, median_low
 from typing import NamedTuple, Self
 
 import cv2
@@ -19,26 +20,23 @@ from beepy.cube.labelled import LabelledCube, draw_spectra
 from beepy.cube.projections import project
 from beepy.language import N_
 from beepy.varroa.counting.blobs import centres, ellipse_axes, share_out
+from beepy.varroa.counting.silhouettes import Silhouettes, inner_radius, is_pile, scraps
 from beepy.varroa.scoring import number_blobs
 from beepy.whitening import whitening_of
 
-_PIXELS_PER_CLASS = 5000
+_PIXELS_PER_CLASS, _PIXELS_PER_BLOB = 5000, 40
 _STRIP_PIXELS = 2**17
 # Lengths are in radii of the largest circle that fits in a bee, which is 2.2 mm.
 _STEP = 0.3
-_LEG = 0.4
 _STRIPE = 0.25  # Half the width of the stripes and patches that a guess leaves out of a body.
 _WORKER_AREA = 9.5  # A body of 45 mm2, in square radii.
 _WORKER_ELONGATION = 2.8  # Its length over its width.
 _STUBBY = 1.4  # Two bees side by side are less elongated, and one is more.
 _SLENDER = 3.6  # Two bees head to tail are more elongated.
-_OVAL = 0.9  # A lone bee fills so much of the ellipse with its moments, and two at an angle less.
 _PALE = 0.1  # Of the way from the mean bee to the background.
 _UNLIKE = 2  # Times the usual blob's median squared distance from the mean bee.
 _FULLEST = 0.8  # Bees in one layer cover less of a picture than this.
 _NEAREST_BOARD = 0.4  # Of ``usual``. Taking out a board any nearer takes parts of the bees too.
-_PILE_REACH, _PILED = 4, 0.8  # Scattered bees cover less of any square that reaches so far.
-_THICK, _THICK_SHARE = 2.1, 0.2  # Bees that only touch are seldom so far from their outline.
 _SMALLEST, _LOST_SHARE = 0.1, 0.25  # Of a bee's area, and of the counted area.
 _RESIZED = 1.5  # Of a bee's length. Beyond it, bees are lost or parted.
 _PILE = N_(
@@ -105,17 +103,6 @@ class Bodies(NamedTuple):
         return usable_spectra(cube, (rows[thinned] * self.step, columns[thinned] * self.step))
 
 
-class _Blobs(NamedTuple):
-    """Body pixels as flat places, the blob of each, and each blob's size and shape."""
-
-    places: np.ndarray
-    owners: np.ndarray
-    areas: np.ndarray
-    radii: np.ndarray
-    elongations: np.ndarray
-    fills: np.ndarray
-
-
 @dataclass(frozen=True, eq=False)
 class BeeCounter:
     """What a bee looks like and how large it is.
@@ -162,10 +149,10 @@ class BeeCounter:
         thinned = slice(None, None, step)
         thin = few_bands(cube).crop(thinned, thinned)
         mask = self._bee_pixels(thin) | mites[thinned, thinned]
-        blobs = self._blobs(mask)
+        blobs = Silhouettes.of(mask, self.radius, step)
         # The picture's own lone bees are the best measure: the camera may have moved a little.
         lone = self._lone_areas(blobs)
-        area = np.percentile([self.area, self.area, *lone], 50, method="higher")
+        area = median_high([self.area, self.area, *lone.tolist()])
         counts = np.rint(blobs.areas / area).astype(int).clip(max=np.bincount(blobs.owners))
 
         counted = counts[blobs.owners] > 0
@@ -190,12 +177,12 @@ class BeeCounter:
         """Why the calibration did not show the size of one bee, if so; not yet translated."""
         return _PAIRED if self.elongation < _STUBBY else ""
 
-    def _lone_areas(self, blobs: _Blobs) -> np.ndarray:
+    def _lone_areas(self, blobs: Silhouettes) -> np.ndarray:
         """Return the areas of the blobs that have the shape of one bee, at any size."""
         # Two bees side by side have the slimness of one larger bee, but not its elongation.
         slimness = blobs.areas / blobs.radii**2 / (self.area / self.radius**2)
         shape = np.log([slimness, blobs.elongations / self.elongation])
-        lone = (np.abs(shape) < np.log([[1.4], [1.3]])).all(axis=0) & (blobs.fills > _OVAL)
+        lone = (np.abs(shape) < np.log([[1.4], [1.3]])).all(axis=0) & blobs.oval
         return blobs.areas[lone]
 
     def _unlike_bees(
@@ -206,28 +193,26 @@ class BeeCounter:
             return False
         distances = self._distances(cube, points, owners)
         # The other blobs share its light and noise.
-        usual = np.percentile([1, *distances], 50, method="lower")
+        usual = median_low([1, *distances.tolist()])
         return bool(distances[counts > 1].max() > _UNLIKE * usual)
 
     def _too_small(self, cube: Cube, mask: np.ndarray, bodies: np.ndarray) -> bool:
         """Return whether much that has a bee's colour and shape was too small to be counted."""
-        numbers = number_blobs(_solid(mask))[1]
-        points, owners = np.argwhere(numbers), numbers[numbers > 0] - 1
+        points, owners = scraps(mask, bodies)
+        cell = self._step**2 / self.area
+        areas, most = np.bincount(owners) * cell, _LOST_SHARE * (1 + bodies.sum() * cell)
+        if areas[areas > _SMALLEST].sum() <= most:
+            return False
         long, short = ellipse_axes(points, owners)
-        areas = np.bincount(owners) * self._step**2 / self.area
-        excused = bodies.copy()
-        excused[[0, -1]] = excused[:, [0, -1]] = True  # A bee that the edge cuts is small too.
-        small = (np.bincount(owners, excused[numbers > 0]) == 0) & (areas > _SMALLEST)
-        small &= long > _STUBBY * short
-        most = _LOST_SHARE * (1 + bodies.sum() * self._step**2 / self.area)
-        if areas[small].sum() > most:
-            small &= self._distances(cube, points, owners) < _UNLIKE
-        return bool(areas[small].sum() > most)
+        alike = (long > _STUBBY * short) & (self._distances(cube, points, owners) < _UNLIKE)
+        return bool(areas[alike & (areas > _SMALLEST)].sum() > most)
 
     def _distances(self, cube: Cube, points: np.ndarray, owners: np.ndarray) -> np.ndarray:
         """Return each blob's median squared distance from the mean bee; about 1 for a bee."""
         distances = np.zeros(owners.max() + 1)
-        every = slice(None, None, 1 + len(points) // (_PIXELS_PER_CLASS + 40 * len(distances)))
+        every = slice(
+            None, None, 1 + len(points) // (_PIXELS_PER_CLASS + _PIXELS_PER_BLOB * len(distances))
+        )
         white = np.nan_to_num((cube.spectra(*points[every].T) - self.mean) @ self.whitening)
         squares, owners = (white**2).sum(axis=1), owners[every]
         blobs, starts, sizes = np.unique(np.sort(owners), return_index=True, return_counts=True)
@@ -238,10 +223,7 @@ class BeeCounter:
         """Return why these bodies cannot be counted, if so."""
         if self.flaw and bodies.mask.any():
             return self.flaw
-        side = 2 * round(_PILE_REACH * bodies.radius / bodies.step) + 1
-        crowding = cv2.blur(floats(bodies.mask), (side, side), borderType=cv2.BORDER_CONSTANT)
-        thick = _opened(_depth(bodies.mask), _THICK * bodies.radius / bodies.step)
-        if crowding.max() > _PILED or thick.sum() > _THICK_SHARE * bodies.mask.sum():
+        if is_pile(bodies.mask, bodies.radius / bodies.step):
             return _PILE
         own = float(np.median(lone_areas)) ** 0.5 if len(lone_areas) else 1
         return _DISTANCE if abs(np.log([bodies.scale, own])).max() > np.log(_RESIZED) else ""
@@ -280,7 +262,7 @@ class BeeCounter:
         if not len(labelled := areas[numbers[solid & bees]]):
             return labels
         large = solid & (areas[numbers] >= middle(labelled) / 4)
-        side = 2 * round(_STRIPE * _radius([guess], [bees])) + 1
+        side = 2 * round(_STRIPE * inner_radius([guess], [bees])) + 1
         closed = cv2.morphologyEx(guess.view(np.uint8), cv2.MORPH_CLOSE, np.ones((side, side)))
         numbers = number_blobs(cv2.erode(closed, np.ones((3, 3))) > 0)[1]
         return np.where(
@@ -320,71 +302,25 @@ class BeeCounter:
         least = self.usual * (_NEAREST_BOARD if covered else 1)
         return [backdrop] if distance > least else []
 
-    def _blobs(self, mask: np.ndarray) -> _Blobs:
-        """Measure the blobs of a thinned mask that are thick enough to be bees, in full pixels."""
-        step = self._step
-        solid = _solid(mask)
-        depth = _depth(solid) * step
-        places = np.flatnonzero(_opened(depth / step, _LEG * self.radius / step + 0.5))
-        # Blobs are taken before the wearing away, which can part a body at its waist.
-        count, numbers = number_blobs(solid)
-        owners = numbers.ravel()[places]
-        radii = np.zeros(count + 1, np.float32)
-        np.maximum.at(radii, owners, depth.ravel()[places])
-        thick = radii > 0
-        owners = (np.cumsum(thick) - 1)[owners]
-        long, short = ellipse_axes(np.column_stack(np.divmod(places, mask.shape[1])), owners)
-        areas = np.bincount(owners) * step**2
-        fills = areas / (np.pi * long * short * step**2)
-        return _Blobs(places, owners, areas, radii[thick], long / short, fills)
-
     def _measured(self, views: Sequence[LabelledCube]) -> Self | None:
         """Return this counter with the size of a bee, from the blobs that carry a bee label."""
         views = [view for view in views if Label.BEE.value in view.labels]
         masks = [self._bee_pixels(cube) | (labels == Label.MITE.value) for cube, labels in views]
-        if not (radius := _radius(masks, [labels == Label.BEE.value for _, labels in views])):
+        if not (radius := inner_radius(masks, [labels == Label.BEE.value for _, labels in views])):
             return None
         sized = replace(self, radius=radius)
-        found = [sized._blobs(mask[:: sized._step, :: sized._step].copy()) for mask in masks]
-        sizes = np.hstack([blobs[2:] for blobs in found])
+        step = sized._step
+        found = [Silhouettes.of(mask[::step, ::step].copy(), radius, step) for mask in masks]
+        sizes = np.hstack([(b.areas, b.radii, b.elongations, b.oval) for b in found])
         if not sizes.size:
             return None
         sizes = sizes[:, sizes[0] <= 1.5 * np.percentile(sizes[0], 25, method="lower")]
-        lone = (sizes[2] < _SLENDER) & (sizes[3] > _OVAL)
+        lone = (sizes[2] < _SLENDER) & (sizes[3] > 0)
         if not lone.any():  # Their size is unknown, which a round shape stands for.
             return replace(sized, area=_WORKER_AREA * radius**2, elongation=1.0)
         area, radius, elongation, _ = np.median(sizes[:, lone], axis=1).tolist()
         return replace(self, radius=radius, area=area, elongation=elongation)
 
 
-def _radius(masks: list[np.ndarray], labelled: list[np.ndarray]) -> float:
-    """Return the inner radius of the thinner blobs under the labels, or 0 if there is none."""
-    radii = []
-    for mask, bees in zip(masks, labelled, strict=True):
-        solid = _solid(mask)
-        count, numbers = number_blobs(solid)
-        deepest = np.zeros(count + 1, np.float32)
-        np.maximum.at(deepest, numbers[mask], _depth(solid)[mask])
-        radii += deepest[numbers[bees & mask]].tolist()
-    # Bees that lie side by side make a blob thicker, never thinner.
-    return float(np.percentile(radii, 25)) if radii else 0.0
-
-
 def _nearer_bee(white: np.ndarray, rival: np.ndarray) -> np.ndarray:
     return np.einsum("ijk,k->ij", white, rival) < rival @ rival / 2
-
-
-def _solid(mask: np.ndarray) -> np.ndarray:
-    """Fill the specks that hair and glints leave, which would eat a body away from inside."""
-    return mask | (cv2.medianBlur(mask.view(np.uint8), 3) > 0)
-
-
-def _opened(depth: np.ndarray, radius: float) -> np.ndarray:
-    """Return what a disc can cover inside a mask, given the mask's ``_depth``."""
-    from_core = cv2.distanceTransform((depth <= radius).view(np.uint8), cv2.DIST_L2, 5)
-    return (from_core <= radius) & (depth > 0)
-
-
-def _depth(solid: np.ndarray) -> np.ndarray:
-    """Return each pixel's distance to the outside, which includes the picture's edge."""
-    return cv2.distanceTransform(np.pad(solid, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
