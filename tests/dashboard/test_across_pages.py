@@ -132,7 +132,8 @@ def count_with_a_shared_target(page, model_file, folder):
     settle(page)
     Painter(page, (192, 192)).drag((1, 1), (6, 6))
     card = page.locator(".answer")
-    expect(card).to_contain_text("Captures: 1 of 2.")
+    # Three bees with twelve loose mites are unclear, until the second frame settles it.
+    expect(card).to_contain_text("Is this a sample of bees, or of debris?")
     page.get_by_role("button", name="Use this place in all captures").click()
     expect(card).to_contain_text("Mites: 3. Bees: 6. Loose mites, not in the rate: 12.")
 
