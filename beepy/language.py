@@ -72,18 +72,18 @@ def number(value: float, digits: int = 0) -> str:
     return english.translate(dict(zip(b",.", symbols, strict=True)))
 
 
-def counted(count: float, noun: str) -> str:
+def counted(number: float, noun: str) -> str:
     """Return a number with its noun, as in "1 mite" and "2 colonies".
 
     Args:
-        count: How many.
+        number: How many.
         noun: The singular, in English.
 
     Returns:
         The two together.
     """
     plural = f"{noun[:-1]}ies" if noun == "colony" else f"{noun}s"
-    return f"{count:,.7g} {noun if count == 1 else plural}"
+    return f"{number:,.7g} {noun if number == 1 else plural}"
 
 
 def percent(share: float) -> str:

@@ -156,12 +156,11 @@ class BeeCounter:
         counts = np.rint(blobs.areas / area).astype(int).clip(max=np.bincount(blobs.owners))
 
         counted = counts[blobs.owners] > 0
-        places, owners = blobs.places[counted], (np.cumsum(counts > 0) - 1)[blobs.owners[counted]]
+        points, owners = blobs.points[counted], (np.cumsum(counts > 0) - 1)[blobs.owners[counted]]
         bodies = np.zeros(mask.shape, bool)
-        bodies.flat[places] = True
+        bodies[*points.T] = True
         scale = float(area / self.area) ** 0.5
         found = Bodies((), bodies, step, self.radius * scale, scale)
-        points = np.column_stack(np.divmod(places, mask.shape[1]))
         if doubt := self._doubt(found, lone[lone > area / 2] / area):
             return found._replace(doubt=doubt)
         if self._too_small(thin, mask, bodies):
@@ -215,8 +214,9 @@ class BeeCounter:
         )
         white = np.nan_to_num((cube.spectra(*points[every].T) - self.mean) @ self.whitening)
         squares, owners = (white**2).sum(axis=1), owners[every]
-        blobs, starts, sizes = np.unique(np.sort(owners), return_index=True, return_counts=True)
-        distances[blobs] = squares[np.lexsort((squares, owners))[starts + sizes // 2]]
+        order = np.lexsort((squares, owners))
+        blobs, starts, sizes = np.unique(owners[order], return_index=True, return_counts=True)
+        distances[blobs] = squares[order[starts + sizes // 2]]
         return distances / (self.usual / 3 or 1)
 
     def _doubt(self, bodies: Bodies, lone_areas: np.ndarray) -> str:

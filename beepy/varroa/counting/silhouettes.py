@@ -19,9 +19,9 @@ _THICK, _THICK_SHARE = 2.1, 0.2  # Bees that only touch are seldom so far from t
 
 
 class Silhouettes(NamedTuple):
-    """Body pixels as flat places, the blob of each, and each blob's size and shape."""
+    """Body pixels as rows and columns, the blob of each, and each blob's size and shape."""
 
-    places: np.ndarray
+    points: np.ndarray
     owners: np.ndarray
     areas: np.ndarray
     radii: np.ndarray
@@ -41,10 +41,11 @@ class Silhouettes(NamedTuple):
         np.maximum.at(radii, owners, depth.ravel()[places] * step)
         thick = radii > 0
         owners = (np.cumsum(thick) - 1)[owners]
-        long, short = ellipse_axes(np.column_stack(np.divmod(places, mask.shape[1])), owners)
+        points = np.column_stack(np.divmod(places, mask.shape[1]))
+        long, short = ellipse_axes(points, owners)
         cells = np.bincount(owners)
         oval = cells > _OVAL * np.pi * long * short
-        return cls(places, owners, cells * step**2, radii[thick], long / short, oval)
+        return cls(points, owners, cells * step**2, radii[thick], long / short, oval)
 
 
 def inner_radius(masks: list[np.ndarray], labelled: list[np.ndarray]) -> float:
